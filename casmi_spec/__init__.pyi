@@ -1,0 +1,34 @@
+from .auditor.audit import audit as audit
+from .auditor.findings import Audit as Audit
+from .auditor.findings import Finding as Finding
+from .auditor.findings import SubmissionRejectedError as SubmissionRejectedError
+from .chem.cache import cache_info as cache_info
+from .chem.cache import clear_cache as clear_cache
+from .core.errors import CasmiSpecError as CasmiSpecError
+from .core.errors import InputError as InputError
+from .core.settings import settings as settings
+from .metric.reference import reference_mrr as reference_mrr
+from .metric.reference import reference_rank as reference_rank
+from .policy.apply import apply as apply
+from .policy.document import Policy as Policy
+from .policy.loader import load_policy as load_policy
+from .policy.model import FittedModel as FittedModel
+from .policy.model import fit as fit
+from .policy.model import load_model as load_model
+from .report.export import save_report as save_report
+from .report.export import to_csv as to_csv
+from .report.export import to_latex as to_latex
+from .report.export import to_markdown as to_markdown
+from .report.html import to_html as to_html
+from .report.terminal import show as show
+from .studies.evaluate import Evaluation as Evaluation
+from .studies.evaluate import evaluate as evaluate
+from .studies.score import Score as Score
+from .studies.score import score as score
+from .tables.dataset import Dataset as Dataset
+from .tables.dataset import load_dataset as load_dataset
+from .tables.keyed import key as key
+from .tables.keyed import keys as keys
+from .tables.masks import Masks as Masks
+
+__version__: str

@@ -1,0 +1,3 @@
+from casmi_spec.cli import main
+
+main()

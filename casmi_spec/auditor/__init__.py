@@ -1,0 +1,1 @@
+"""Checking a submission, and apart from that, repairing it."""

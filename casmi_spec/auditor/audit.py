@@ -1,0 +1,88 @@
+"""`audit`: every check, run together."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from casmi_spec.auditor.errors import id_mismatches, rejections
+from casmi_spec.auditor.findings import Audit, Finding, Repair, SubmissionRejectedError
+from casmi_spec.auditor.repair import repaired
+from casmi_spec.auditor.warnings import guess_warnings, row_warnings, unstable_keys
+from casmi_spec.chem.release import sign
+from casmi_spec.core.defaults import MASS_FLOOR_MDA, MASS_PPM
+from casmi_spec.core.files import PathLike, refuse_overwrite
+from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
+from casmi_spec.tables.submission import Submission, SubmissionSource, read_submission, write_submission
+
+
+def audit(
+    submission: SubmissionSource,
+    ids: Any = None,
+    *,
+    molecules: Any = None,
+    ppm: float = MASS_PPM,
+    floor_mda: float = MASS_FLOOR_MDA,
+    deep: bool = False,
+    strict: bool = False,
+    fix: PathLike | None = None,
+    metric: str = DEFAULT_METRIC,
+) -> Audit:
+    """Find all that would get a submission rejected or that wastes score.
+
+    `ids` is a table or a list of the ids expected. `molecules` adds the mass check, and `deep` the check
+    for keys that depend on spelling. `fix` is where to write a repaired copy; the findings stay the original's.
+    """
+    profile = profile_named(metric)
+    sign(profile)
+    inputs = (submission, ids, molecules)
+    refuse_overwrite([fix], inputs)
+    read = read_submission(submission)
+    expected = None if ids is None else _expected_ids(ids)
+    findings = [
+        *rejections(read, profile),
+        *(id_mismatches(read, expected) if expected is not None else ()),
+        *guess_warnings(read.entries, profile),
+        *row_warnings(read.entries, profile),
+        *(unstable_keys(read.entries, profile) if deep else ()),
+    ]
+    if molecules is not None:
+        from casmi_spec.auditor.masses import mass_mismatches
+
+        findings += mass_mismatches(read.entries, molecules, ppm, floor_mda)
+    result = _verdict(read, findings, profile, strict)
+    if fix is None:
+        return result
+    lists, changes = repaired(read, expected, profile)
+    write_submission(lists, fix, inputs)
+    return result.model_copy(update={"repair": Repair(path=str(fix), changes=changes)})
+
+
+def accepted_submission(source: SubmissionSource, profile: Profile) -> Submission:
+    """Read a submission for scoring; raises SubmissionRejectedError where the contest would give no score."""
+    submission = read_submission(source)
+    if errors := list(rejections(submission, profile)):
+        raise SubmissionRejectedError(_verdict(submission, errors, profile, strict=False))
+    return submission
+
+
+def _expected_ids(ids: Any) -> list[str]:
+    if isinstance(ids, list | tuple | set | frozenset):
+        return sorted(set(map(str, ids)))
+    # Imported here so that a plain audit starts without Arrow and numpy.
+    from casmi_spec.tables.molecules import read_ids
+
+    return read_ids(ids)
+
+
+def _verdict(submission: Submission, findings: Iterable[Finding], profile: Profile, strict: bool) -> Audit:
+    ordered = sorted(
+        findings, key=lambda found: (found.severity, found.line is None, found.line, found.slot or 0)
+    )
+    accepted = all(found.severity != "error" for found in ordered)
+    return Audit(
+        signature=sign(profile),
+        file=submission.name,
+        accepted=accepted,
+        passed=accepted and not (strict and ordered),
+        n_rows=len(submission.rows),
+        findings=ordered,
+    )

@@ -1,0 +1,52 @@
+"""What the auditor and the repair both need to know about guesses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from casmi_spec.chem import lookup
+from casmi_spec.chem.lookup import Outline
+from casmi_spec.core import limits
+from casmi_spec.core.profiles import Profile
+
+
+def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
+    """The pieces of each guess that is really several SMILES joined by commas or spaces."""
+    split = {
+        guess: [piece for piece in re.split(r"[\s,]+", guess) if piece]
+        for guess in guesses
+        if len(guess) <= limits.SMILES_CHARACTERS and re.search(r"[\s,]", guess) and "|" not in guess
+    }
+    # A Python list that was saved as text: ['CCO', 'CCC'].
+    for guess in split:
+        if re.fullmatch(r"\[['\"].*['\"]\]", guess):
+            split[guess] = re.findall(r"['\"]([^'\"\s,]+)['\"]", guess)
+    outline = lookup.outlines(piece for pieces in split.values() for piece in pieces)
+
+    def are_guesses(guess: str, pieces: list[str]) -> bool:
+        valid = [outline[piece].status == "ok" for piece in pieces]
+        return len(pieces) > 1 and valid[0] and (all(valid) or ("," in guess.split()[0] and sum(valid) > 1))
+
+    return {guess: pieces for guess, pieces in split.items() if are_guesses(guess, pieces)}
+
+
+def earlier_twins(
+    lists: Sequence[Sequence[str]], outline: Mapping[str, Outline], profile: Profile
+) -> list[dict[int, int]]:
+    """For each list, the index of each guess that has an earlier one's key, and that one's index."""
+    colliding = []
+    for guesses in lists:
+        distinct = [guess for guess in dict.fromkeys(guesses) if outline[guess].status == "ok"]
+        uses = Counter(outline[guess].skeleton for guess in distinct)
+        colliding.append({guess for guess in distinct if uses[outline[guess].skeleton] > 1})
+    key = lookup.keys(sorted(set().union(*colliding)), profile)
+    twins = []
+    for guesses, keyed in zip(lists, colliding, strict=True):
+        first: dict[str, int] = {}
+        seen = {
+            index: first.setdefault((key[guess] if guess in keyed else "") or f"as written {guess}", index)
+            for index, guess in enumerate(guesses)
+            if outline[guess].status == "ok"
+        }
+        twins.append({index: earlier for index, earlier in seen.items() if earlier != index})
+    return twins

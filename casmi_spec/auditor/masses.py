@@ -1,0 +1,37 @@
+"""The check that guesses weigh what was measured."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from casmi_spec.auditor.findings import Finding, finding
+from casmi_spec.chem import lookup
+from casmi_spec.tables.molecules import read_molecules, require_shared_ids
+from casmi_spec.tables.precursors import Precursors, within_window
+from casmi_spec.tables.read import Source
+from casmi_spec.tables.submission import Entry
+
+
+def mass_mismatches(
+    entries: Sequence[Entry], molecules: Source, ppm: float, floor_mda: float
+) -> Iterator[Finding]:
+    table = read_molecules(molecules)
+    ids = [entry.molecule_id for entry in entries]
+    if not ids:
+        return
+    require_shared_ids(ids, "the submission", table.ids, table.name)
+    precursors = Precursors.of(table.aligned(ids), ids)
+    slots = [
+        (row, slot, guess) for row, entry in enumerate(entries) for slot, guess in enumerate(entry.guesses, 1)
+    ]
+    composition = lookup.compositions(guess for *_, guess in slots)
+    rows = np.array([row for row, *_ in slots], dtype=int)
+    error = precursors.error(rows, np.array([composition[guess][1] for *_, guess in slots]))
+    for index in np.flatnonzero(~within_window(error, precursors.mz[rows], ppm, floor_mda)):
+        row, slot, guess = slots[index]
+        message = (
+            f"its ion is {error[index] * 1e3:+,.1f} mDa ({error[index] / precursors.mz[row] * 1e6:+,.1f} ppm) "
+            f"from the precursor, outside {ppm:g} ppm"
+        )
+        remedy = "check the adduct, or give the slot to a guess of the right mass"
+        yield finding("mass-mismatch", message, remedy, entries[row].line, ids[row], slot, guess)

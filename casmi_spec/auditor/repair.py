@@ -1,0 +1,151 @@
+"""Repairing a submission. No SMILES is rewritten, and no guess that could score moves down or out."""
+
+from collections.abc import Sequence
+
+from casmi_spec.auditor.errors import near_ids
+from casmi_spec.auditor.findings import Change
+from casmi_spec.auditor.guesses import earlier_twins, joined_guesses
+from casmi_spec.auditor.shape import Shape, intended_shape
+from casmi_spec.chem import lookup
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.profiles import Profile
+from casmi_spec.tables.layout import normal_name
+from casmi_spec.tables.nulls import NULL_WORDS
+from casmi_spec.tables.submission import FALLBACK_GUESS, Row, Submission, split_guesses
+
+Lists = dict[str, list[str]]
+
+
+def repaired(
+    submission: Submission, ids: Sequence[str] | None, profile: Profile
+) -> tuple[Lists, list[Change]]:
+    if submission.encoding_error:
+        raise submission.encoding_error
+    shape = intended_shape(submission)
+    if shape is None:
+        raise InputError(
+            f"{submission.name}: cannot be repaired: it has no columns like molecule_id and smiles"
+        )
+    if line := shape.submission.unclosed_quote:
+        raise InputError(f"{submission.name}:{line}: cannot be repaired: a quote is never closed; close it")
+    changes = [Change(action=f"corrected: {mistake}") for mistake in shape.mistakes]
+    lists = _gathered(shape, changes)
+    if ids is not None:
+        lists = _with_ids(lists, ids, changes)
+    if not lists:
+        raise InputError(f"{submission.name}: cannot be repaired: it has no row with an id")
+    lists = _useful(_unjoined(lists, changes), profile, changes)
+    for molecule, guesses in lists.items():
+        if not guesses:
+            guesses.append(FALLBACK_GUESS)
+            changes.append(Change(action="filled an empty row", molecule_id=molecule, smiles=FALLBACK_GUESS))
+    return lists, changes
+
+
+def _gathered(shape: Shape, changes: list[Change]) -> Lists:
+    """One list a molecule, from however many rows and columns it was spread over."""
+    header = shape.submission.header.fields
+    used = {shape.id_column, *shape.guess_columns}
+    changes += [
+        Change(action=f"dropped the column {name!r}") for at, name in enumerate(header) if at not in used
+    ]
+    lists: Lists = {}
+    for row in shape.submission.rows:
+        lists.setdefault(_cell(row, shape.id_column), [])
+    seen = set()
+    for row in _in_rank_order(shape.submission.rows, header):
+        molecule = _cell(row, shape.id_column)
+        cells = [_cell(row, column) for column in shape.guess_columns]
+        if surplus := [cell for cell in row.fields[len(header) :] if cell.strip()]:
+            if shape.guess_columns[-1] != len(header) - 1:
+                raise InputError(
+                    f"{shape.submission.name}:{row.line}: cannot be repaired: the row has more fields than "
+                    "the header, and it is unclear which are guesses; join them with ';'"
+                )
+            changes.append(Change(action="read surplus fields as guesses", molecule_id=molecule))
+        if molecule in seen and molecule not in NULL_WORDS:
+            changes.append(Change(action="merged a repeated row", molecule_id=molecule))
+        seen.add(molecule)
+        lists[molecule] += [
+            guess for cell in cells + surplus if cell not in NULL_WORDS for guess in split_guesses(cell)
+        ]
+    for molecule in NULL_WORDS.intersection(lists):
+        changes.append(Change(action="dropped the rows with no id", smiles=";".join(lists.pop(molecule))))
+    return lists
+
+
+def _cell(row: Row, column: int) -> str:
+    return row.fields[column] if column < len(row.fields) else ""
+
+
+def _in_rank_order(rows: list[Row], header: list[str]) -> list[Row]:
+    """With one row a guess, a rank or score column says more than the order of the rows."""
+    names = [normal_name(name) for name in header]
+    for name, sign in (("rank", 1), ("score", -1)):
+        if name in names:
+            column = names.index(name)
+            return sorted(rows, key=lambda row: _sort_value(_cell(row, column), sign))
+    return rows
+
+
+def _sort_value(cell: str, sign: int) -> float:
+    try:
+        return float("inf") if cell.strip() in NULL_WORDS else sign * float(cell.replace(",", "."))
+    except ValueError:
+        return float("inf")
+
+
+def _with_ids(lists: Lists, ids: Sequence[str], changes: list[Change]) -> Lists:
+    expected = set(ids)
+    unknown = [molecule for molecule in lists if molecule not in expected]
+    meant = near_ids(unknown, [molecule for molecule in ids if molecule not in lists])
+    if len(unknown) == len(lists) > 0 and not meant:
+        raise InputError(
+            "cannot be repaired: none of the submission's ids is expected; is --ids the right file?"
+        )
+    kept: Lists = {}
+    for molecule, guesses in lists.items():
+        if molecule in meant:
+            changes.append(Change(action="corrected an id's case or spaces", molecule_id=molecule))
+        elif molecule not in expected:
+            changes.append(Change(action="dropped a row with an unknown id", molecule_id=molecule))
+            continue
+        kept.setdefault(meant.get(molecule, molecule), []).extend(guesses)
+    changes += [
+        Change(action="added a missing id", molecule_id=molecule) for molecule in ids if molecule not in kept
+    ]
+    return kept | {molecule: [] for molecule in ids if molecule not in kept}
+
+
+def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
+    """The first piece keeps the slot and the others go last, so that no other guess moves down."""
+    pieces = joined_guesses({guess for guesses in lists.values() for guess in guesses})
+    split = {}
+    for molecule, guesses in lists.items():
+        joined = [guess for guess in guesses if guess in pieces]
+        changes += [
+            Change(action="split joined guesses", molecule_id=molecule, smiles=guess) for guess in joined
+        ]
+        heads = [pieces[guess][0] if guess in pieces else guess for guess in guesses]
+        split[molecule] = heads + [piece for guess in joined for piece in pieces[guess][1:]]
+    return split
+
+
+def _useful(lists: Lists, profile: Profile, changes: list[Change]) -> Lists:
+    outline = lookup.outlines(guess for guesses in lists.values() for guess in guesses)
+    twins = earlier_twins(list(lists.values()), outline, profile)
+    useful: Lists = {}
+    for (molecule, guesses), twin_of in zip(lists.items(), twins, strict=True):
+        kept = useful[molecule] = []
+        for index, guess in enumerate(guesses):
+            if outline[guess].status != "ok":
+                action = "dropped a guess with no key"
+            elif index in twin_of:
+                action = "dropped a duplicate guess"
+            elif profile.longer_lists_rejected and len(kept) == profile.cutoff:
+                action = f"dropped a guess past slot {profile.cutoff}"
+            else:
+                kept.append(guess)
+                continue
+            changes.append(Change(action=action, molecule_id=molecule, smiles=guess))
+    return useful

@@ -1,0 +1,94 @@
+"""The checks for what an accepted file wastes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from casmi_spec.auditor.findings import Finding, finding
+from casmi_spec.auditor.guesses import earlier_twins, joined_guesses
+from casmi_spec.chem import lookup
+from casmi_spec.core import limits
+from casmi_spec.core.errors import clipped
+from casmi_spec.core.profiles import Profile
+from casmi_spec.tables.submission import FALLBACK_GUESS, Entry
+
+_FREES = "--fix frees the slot"
+_NO_KEY = {
+    "invalid": ("invalid-smiles", "is not a valid SMILES"),
+    "no-inchi": ("no-inchi", "has no InChI, so it has no key and never matches"),
+    "oversized": (
+        "oversized-guess",
+        f"is over {limits.SMILES_CHARACTERS:,} characters, {limits.HEAVY_ATOMS:,} heavy atoms or "
+        f"{limits.RINGS} rings, and never matches",
+    ),
+}
+_FILLERS = ("CCO", "C", "CC", FALLBACK_GUESS)
+_SHARERS_FOR_PLACEHOLDER = 3
+
+
+def guess_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+    distinct = list(dict.fromkeys(guess for entry in entries for guess in entry.guesses))
+    outline = lookup.outlines(distinct)
+    joined = joined_guesses(distinct)
+    twins = earlier_twins([entry.guesses for entry in entries], outline, profile)
+    for (line, molecule, _, guesses), twin_of in zip(entries, twins, strict=True):
+        for index, guess in enumerate(guesses):
+            status, shown, at = (
+                outline[guess].status,
+                repr(clipped(guess)),
+                (line, molecule, index + 1, guess),
+            )
+            if guess in joined:
+                by = "commas" if "," in guess else "spaces"
+                counts = "only the first counts" if status == "ok" else "none counts"
+                message = f"{len(joined[guess])} guesses are joined by {by}, so {counts}"
+                yield finding("joined-guesses", message, "join guesses with ';' (--fix does)", *at)
+            if status != "ok":
+                code, problem = _NO_KEY[status]
+                cause = " but an InChI" if guess.startswith("InChI=") else ""
+                yield finding(code, f"{shown} {problem}{cause}", _FREES, *at)
+                continue
+            if index in twin_of:
+                earlier = guesses[twin_of[index]]
+                if earlier == guess:
+                    kind = "the same text"
+                elif outline[earlier].flat == outline[guess].flat:
+                    kind = "a stereoisomer or another spelling"
+                else:
+                    kind = "a tautomer, or another charge or isotope"
+                message = f"same key as slot {twin_of[index] + 1} ({kind})"
+                yield finding("duplicate-guess", message, _FREES, *at, earlier)
+            if len(guess.split(maxsplit=1)) > 1 and guess not in joined:
+                message = f"in {shown}, the text after the space is not read as a guess"
+                yield finding("text-after-space", message, "remove it, or join guesses with ';'", *at)
+            if outline[guess].fragments != "1":
+                message = f"{shown} has {outline[guess].fragments} parts, and the key keeps them all"
+                yield finding("salt-or-mixture", message, "submit the parent molecule alone", *at)
+
+
+def row_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+    sharers = Counter(tuple(guesses) for _, guesses in {(e.molecule_id, tuple(e.guesses)) for e in entries})
+    for line, molecule, _, guesses in entries:
+        if 0 < len(guesses) < profile.cutoff:
+            message = f"only {len(guesses)} of {profile.cutoff} slots are used"
+            remedy = "add guesses: a later one can only raise the score"
+            yield finding("unused-slots", message, remedy, line, molecule, len(guesses) + 1)
+        count = sharers[tuple(guesses)]
+        # Two molecules may be isomers with one list; fillers, or a whole file of one list, are no accident.
+        is_filler = set(guesses) <= set(_FILLERS) or count == len(entries)
+        if guesses and (
+            count >= (2 if is_filler else _SHARERS_FOR_PLACEHOLDER) or guesses == [FALLBACK_GUESS]
+        ):
+            message = f"the list {clipped(';'.join(guesses), 30)!r} is given for {count} molecules"
+            yield finding("placeholder-row", message, "give this molecule its own guesses", line, molecule)
+
+
+def unstable_keys(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+    canonical = lookup.canonical_smiles(guess for entry in entries for guess in entry.guesses)
+    rewritten = {guess: text for guess, text in canonical.items() if text and text != guess}
+    key = lookup.keys([*rewritten, *rewritten.values()], profile)
+    for line, molecule, _, guesses in entries:
+        for slot, guess in enumerate(guesses, start=1):
+            if guess in rewritten and key[guess] != key[rewritten[guess]]:
+                message = f"its key is {key[guess]} as written, but {key[rewritten[guess]]} in canonical form"
+                remedy = f"if a slot is free, also submit {rewritten[guess]}"
+                yield finding("unstable-key", message, remedy, line, molecule, slot, guess)

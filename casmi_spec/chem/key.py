@@ -1,0 +1,61 @@
+"""The key: the one definition of "the same molecule"."""
+
+from functools import cache
+from typing import Any
+
+from rdkit import Chem, rdBase
+from rdkit.Chem.MolStandardize import rdMolStandardize
+
+from casmi_spec.core import limits
+from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+
+KEY_LENGTH = 14
+
+
+class OversizedError(ValueError):
+    """The structure is past the limits, and could keep RDKit busy without end."""
+
+
+def bare_graph(smiles: str) -> Any:
+    """Atoms and bonds as written, with no chemistry perceived; None if the text is not SMILES."""
+    if len(smiles) > limits.SMILES_CHARACTERS:
+        raise OversizedError
+    graph = Chem.MolFromSmiles(smiles, sanitize=False)
+    if graph is not None:
+        bonds, atoms = graph.GetNumBonds(), graph.GetNumAtoms()
+        if graph.GetNumHeavyAtoms() > limits.HEAVY_ATOMS or bonds - atoms + 1 > limits.RINGS:
+            raise OversizedError
+    return graph
+
+
+def parse(smiles: str) -> Any:
+    """The molecule under RDKit's defaults; None if it is invalid or oversized."""
+    try:
+        with rdBase.BlockLogs():
+            return None if bare_graph(smiles) is None else Chem.MolFromSmiles(smiles)
+    except (ValueError, RuntimeError):
+        return None
+
+
+@cache
+def _enumerator() -> Any:
+    return rdMolStandardize.TautomerEnumerator()
+
+
+def key_of(smiles: str, metric: str = DEFAULT_METRIC) -> str:
+    """The key of one string, computed afresh; empty if it has none."""
+    profile = profile_named(metric)
+    molecule = parse(smiles)
+    if molecule is None:
+        return ""
+    try:
+        with rdBase.BlockLogs():
+            if profile.canonical_tautomer:
+                Chem.RemoveStereochemistry(molecule)
+                molecule = _enumerator().Canonicalize(molecule)
+            return str(Chem.MolToInchiKey(molecule))[:KEY_LENGTH]
+    except MemoryError:
+        # A fact about this machine, not the structure: it must not be cached as "no key".
+        raise
+    except Exception:
+        return ""

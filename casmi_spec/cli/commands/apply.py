@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+import casmi_spec
+from casmi_spec.cli import options
+from casmi_spec.cli.runner import Command
+
+
+@click.command("apply", cls=Command)
+@click.option("--model", type=options.INPUT, help="A model that `fit` wrote.")
+@click.option("--policy", type=options.INPUT, help="Instead, a policy that learns nothing.")
+@options.candidates
+@options.molecules
+@options.output("the submission")
+@options.list_outputs
+@options.other_channels
+def command(candidates: tuple[str, ...], **arguments: Any) -> object:
+    """Turn candidates into a submission, with no truth.
+
+    Give --molecules (a sample submission will do) to get a row for molecules that have no candidate.
+
+    \b
+    Example:
+      casmi-spec apply --model model.json --candidates candidates.csv --molecules molecules.csv -o guesses.csv
+    """
+    return casmi_spec.apply(candidates=list(candidates), **arguments)

@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+import casmi_spec
+from casmi_spec.cli import options
+from casmi_spec.cli.runner import Command
+
+
+@click.command("score", cls=Command)
+@click.argument("submission", type=options.INPUT)
+@click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
+@options.ranks
+@options.seed
+@options.metric
+def command(**arguments: Any) -> object:
+    """Score a submission exactly as the contest does.
+
+    \b
+    Example:
+      casmi-spec score submission.csv --truth truth.csv
+    """
+    return casmi_spec.score(**arguments)

@@ -1,0 +1,126 @@
+"""The options that commands share, so that a name means one thing everywhere."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from casmi_spec.core import defaults
+from casmi_spec.core.profiles import DEFAULT_METRIC, PROFILES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(piece) for piece in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of numbers; write it like 0.5,0.25") from None
+
+
+class Several(click.Option):
+    """Takes every value up to the next option, as in `--candidates a.csv b.csv`, and may be repeated."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{**kwargs, "multiple": True})
+
+
+# Commands check every OUTPUT against every INPUT (a file, folder or glob) before any work starts.
+INPUT, OUTPUT = click.Path(readable=False), click.Path(readable=False)
+NUMBERS = _numbers
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def output(what: str) -> Callable[[F], F]:
+    return click.option("-o", "--output", type=OUTPUT, required=True, help=f"Where to write {what}.")
+
+
+policy = click.option("--policy", type=INPUT, help=f"A path or a shipped name.  [default: {defaults.POLICY}]")
+model = click.option("--model", type=INPUT, help="Instead of a policy, a model that `fit` wrote.")
+candidates = click.option(
+    "--candidates", cls=Several, type=INPUT, metavar="FILE...", help="Scored candidates: files or globs."
+)
+truth = click.option("--truth", type=INPUT, help="The answers: molecule_id, smiles.")
+molecules = click.option(
+    "--molecules", type=INPUT, help="precursor_mz, adduct, class and any other column, by id."
+)
+masks = click.option(
+    "--masks",
+    nargs=3,
+    type=INPUT,
+    metavar="C1 C2 C3",
+    help="Instead of --candidates, those of the three masked runs.",
+)
+class_prior = click.option(
+    "--class-prior",
+    type=NUMBERS,
+    metavar="P1,P2,P3",
+    default=",".join(map(str, defaults.CLASS_PRIOR)),
+    show_default=True,
+    help="The shares of classes 1, 2 and 3.",
+)
+seed = click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=defaults.SEED,
+    show_default=True,
+    help="Sets folds and resampling.",
+)
+folds = click.option(
+    "--folds",
+    type=click.IntRange(2),
+    default=defaults.FOLDS,
+    show_default=True,
+    help="Folds, by true structure.",
+)
+metric = click.option(
+    "--metric",
+    type=click.Choice(list(PROFILES)),
+    default=DEFAULT_METRIC,
+    show_default=True,
+    help="Metric profile.",
+)
+ppm = click.option(
+    "--ppm",
+    type=click.FloatRange(0),
+    default=defaults.MASS_PPM,
+    show_default=True,
+    help="Half the mass window.",
+)
+floor_mda = click.option(
+    "--floor-mda",
+    type=click.FloatRange(0),
+    default=defaults.MASS_FLOOR_MDA,
+    show_default=True,
+    help="The least half-width of the mass window.",
+)
+ranks = click.option("--ranks", is_flag=True, help="Also give each molecule's rank.")
+other_channels = click.option(
+    "--allow-other-channels", is_flag=True, help="Go on with the channels that model and data have in common."
+)
+list_outputs = together(
+    click.option("--posteriors", type=OUTPUT, help="Write each slot's probability, and the expected MRR."),
+    click.option("--flagged", type=OUTPUT, help="Write the ids that the policy's `flag` gates marked."),
+)
+data = together(candidates, truth, molecules, masks, class_prior)
+
+
+def data_arguments(options: dict[str, Any], *, keep_prior: bool = False) -> dict[str, Any]:
+    """The options of `data` as the API takes them, and the rest as they are."""
+    arguments = {**options, "candidates": list(options["candidates"]) or None}
+    prior = arguments["class_prior"] if keep_prior else arguments.pop("class_prior")
+    if runs := arguments.pop("masks"):
+        if arguments["candidates"]:
+            raise click.UsageError("give --candidates or --masks, not both")
+        from casmi_spec.tables.masks import Masks
+
+        arguments["candidates"] = Masks(runs[0], runs[1], runs[2], prior)
+    return arguments

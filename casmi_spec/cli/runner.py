@@ -1,0 +1,91 @@
+"""What every command does around its one call: shared flags, guarding outputs, printing, exit status."""
+
+import glob
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from casmi_spec.cli.options import INPUT, OUTPUT, Several
+from casmi_spec.core.errors import CheckFailedError
+from casmi_spec.core.files import refuse_overwrite, write_text
+from casmi_spec.core.settings import settings
+
+if TYPE_CHECKING:
+    from casmi_spec.core.results import Result
+
+
+class Command(click.Command):
+    """Its function returns a result. One whose `passed` is False exits with 1."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += [
+            click.Option(
+                ["--json", "as_json"], is_flag=True, help="Print one JSON document and nothing else."
+            ),
+            click.Option(["--html"], type=OUTPUT, help="Also write a self-contained page."),
+            click.Option(["--table"], type=OUTPUT, help="Also write the tables, as .md, .tex or .csv."),
+            click.Option(["--jobs"], type=click.IntRange(1), help="Processes to use.  [default: all cores]"),
+            click.Option(["--no-cache"], is_flag=True, help="Neither read nor write the cache."),
+            click.Option(
+                ["--allow-other-rdkit"], is_flag=True, help="Accept another RDKit; the signature says so."
+            ),
+        ]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        several = {name for param in self.params if isinstance(param, Several) for name in param.opts}
+        spread: list[str] = []
+        option = None
+        for argument in args:
+            if argument.startswith("-"):
+                option = argument if argument in several else None
+            elif option and spread[-1] != option:
+                spread.append(option)
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
+
+    def _paths(self, ctx: click.Context, kind: click.Path) -> Iterator[str]:
+        for param in self.params:
+            if param.type is kind and (value := ctx.params.get(param.name or "")):
+                yield from value if isinstance(value, tuple) else [value]
+
+    def invoke(self, ctx: click.Context) -> None:
+        inputs = [
+            match for path in self._paths(ctx, INPUT) for match in (path, *glob.glob(path, recursive=True))
+        ]
+        refuse_overwrite(self._paths(ctx, OUTPUT), inputs)
+        as_json, html, table = (ctx.params.pop(name) for name in ("as_json", "html", "table"))
+        jobs, no_cache, other_rdkit = (
+            ctx.params.pop(name) for name in ("jobs", "no_cache", "allow_other_rdkit")
+        )
+        reports = list(_reports(html, table))
+        with settings(jobs=jobs, cache=not no_cache, allow_other_rdkit=other_rdkit):
+            try:
+                result = super().invoke(ctx)
+            except CheckFailedError as failure:
+                result = failure.result
+        for path, render in reports:
+            write_text(path, render(result))
+        if as_json:
+            click.echo(result.model_dump_json(by_alias=True).encode())
+        else:
+            from casmi_spec.report.terminal import show
+
+            show(result)
+        ctx.exit(0 if getattr(result, "passed", True) else 1)
+
+
+def _reports(html: str | None, table: str | None) -> Iterator[tuple[str, Callable[["Result"], str]]]:
+    if html:
+        from casmi_spec.report.html import to_html
+
+        yield html, to_html
+    if table:
+        from casmi_spec.report.export import format_of
+
+        yield table, format_of(table)
+
+
+class Group(click.Group):
+    command_class = Command

@@ -1,0 +1,9 @@
+"""Defaults that the command line shows and the API uses."""
+
+SEED = 0
+FOLDS = 5
+POLICY = "v3"
+MASS_PPM = 10.0
+MASS_FLOOR_MDA = 2.0
+# One team's estimate of the shares of novelty classes 1, 2 and 3: a default to vary, not a fact.
+CLASS_PRIOR = (0.16, 0.45, 0.39)

@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. docs/formats.md lists them."""
+
+SMILES_CHARACTERS = 20_000
+# Standard InChI stops here, so a larger structure has no key under any scorer.
+HEAVY_ATOMS = 1_023
+RINGS = 200
+
+SUBMISSION_BYTES = 256 * 2**20
+POLICY_BYTES = 256 * 2**10
+MODEL_BYTES = 256 * 2**20
+YAML_NESTING = 32
+YAML_NODES = 20_000
+HEADER_SEARCH_LINES = 50
+HEADER_SEARCH_BYTES = 2**20
+CHANNELS = 100

@@ -1,0 +1,44 @@
+"""Metric profiles: everything that differs between benchmarks, as data."""
+
+from dataclasses import dataclass
+
+from casmi_spec.core.errors import InputError, suggestion
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    cutoff: int
+    """Slots that count towards MRR and recall."""
+    longer_lists_rejected: bool
+    hit_at: tuple[int, ...]
+    canonical_tautomer: bool
+    """Whether stereo is removed and the canonical tautomer taken before the InChIKey."""
+    rdkit: str | None
+    """The RDKit release that defines the key, where the benchmark names one."""
+
+
+CASMI26 = Profile(
+    name="casmi26",
+    cutoff=25,
+    longer_lists_rejected=True,
+    hit_at=(1, 5, 10),
+    canonical_tautomer=True,
+    rdkit="2026.03.3",
+)
+MASSSPECGYM = Profile(
+    name="massspecgym",
+    cutoff=20,
+    longer_lists_rejected=False,
+    hit_at=(1, 5, 20),
+    canonical_tautomer=False,
+    rdkit=None,
+)
+PROFILES = {profile.name: profile for profile in (CASMI26, MASSSPECGYM)}
+DEFAULT_METRIC = CASMI26.name
+
+
+def profile_named(name: str) -> Profile:
+    if name not in PROFILES:
+        raise InputError(f"there is no metric profile {name!r}; {suggestion(name, PROFILES)}")
+    return PROFILES[name]

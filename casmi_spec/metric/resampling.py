@@ -1,0 +1,86 @@
+"""Folds, bootstrap intervals and permutation tests. The unit is the true structure, not the molecule id."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats, Ints, group_sum, stable_hashes
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.results import Interval
+
+BOOTSTRAP_DRAWS = 2000
+_CELLS_A_BLOCK = 2**22
+
+
+def generator(seed: int) -> np.random.Generator:
+    if seed < 0:
+        raise InputError(f"the seed is {seed}; give a whole number from 0")
+    return np.random.default_rng(seed)
+
+
+def grouped_folds(group: Ints, folds: int, seed: int) -> Ints:
+    """A fold for each molecule, the same for all of a group. There are fewer folds if groups are few."""
+    labels, member = np.unique(group, return_inverse=True)
+    shuffled = np.argsort(stable_hashes(map(str, labels.tolist()), salt=seed))
+    fold: Ints = (np.argsort(shuffled) % folds)[member]
+    return fold
+
+
+def _group_totals(values: Floats, group: Ints) -> Floats:
+    return group_sum(np.unique(group, return_inverse=True)[1], values, 0)
+
+
+def blocks(draws: int, width: int) -> Iterator[int]:
+    """Numbers of draws that add up to `draws`, each small enough to hold in memory at `width` cells."""
+    step = max(1, _CELLS_A_BLOCK // max(width, 1))
+    return (min(step, draws - start) for start in range(0, draws, step))
+
+
+def bootstrap_means(values: Floats, group: Ints, seed: int, weight: Floats | None = None) -> Floats:
+    """Means of resampled groups. One seed draws the same groups for any values, so draws are paired."""
+    weight = np.ones(len(values)) if weight is None else weight
+    totals, sizes = _group_totals(values * weight, group), _group_totals(weight, group)
+    rng = generator(seed)
+    drawn = (rng.integers(len(totals), size=(n, len(totals))) for n in blocks(BOOTSTRAP_DRAWS, len(totals)))
+    return np.concatenate([totals[picks].sum(axis=1) / sizes[picks].sum(axis=1) for picks in drawn])
+
+
+def central_interval(draws: Floats) -> Interval:
+    """The central 95%."""
+    ordered, tail = np.sort(draws), len(draws) // 40
+    return float(ordered[tail]), float(ordered[-1 - tail])
+
+
+def interval(values: Floats, group: Ints, seed: int) -> Interval:
+    return central_interval(bootstrap_means(values, group, seed))
+
+
+def standard_error(values: Floats, group: Ints) -> float:
+    """Of the mean, with the molecules of a group counted as one unit."""
+    totals = _group_totals(values - values.mean(), group)
+    units = len(totals)
+    return float(np.sqrt((totals**2).sum() * units / max(units - 1, 1)) / len(values))
+
+
+def sign_flip_means(differences: Floats, group: Ints, draws: int, seed: int) -> Floats:
+    """[draw, column]: mean paired differences if each group's sign were a coin toss."""
+    totals = np.column_stack([_group_totals(column, group) for column in differences.T])
+    rng = generator(seed)
+    signs = (
+        rng.integers(2, size=(n, len(totals)), dtype=np.int8) * 2.0 - 1 for n in blocks(draws, len(totals))
+    )
+    means: Floats = np.concatenate([block @ totals for block in signs]) / len(differences)
+    return means
+
+
+def tail_probability(null: Floats, observed: float) -> float:
+    """The permutation p-value, which counts the observation itself as a draw and so is never 0."""
+    return float((np.count_nonzero(null >= observed - 1e-12) + 1) / (len(null) + 1))
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values corrected for their number, holding the chance of any false positive."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(p_values), 0, -1))
+    return np.minimum(corrected, 1.0)

@@ -1,0 +1,1 @@
+"""The policy document, its loader, `fit` and `apply`."""

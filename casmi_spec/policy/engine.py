@@ -1,0 +1,112 @@
+"""Fitting and running a policy on arrays. `run` is given no truth, so it cannot use any."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from casmi_spec.core.arrays import Mask, marked, stable_hashes
+from casmi_spec.policy.document import Policy
+from casmi_spec.stages.base import Stage, fitted
+from casmi_spec.stages.lists import Lists
+from casmi_spec.stages.ranking import Ranking
+from casmi_spec.stages.search import Search, Training
+from casmi_spec.tables.dataset import Dataset
+
+# A few dozen coefficients are settled long before this, and the time and memory of a fit stay bounded.
+_TRAINING_ROWS = 1_000_000
+_LEAST_TRAINING_MOLECULES = 2_000
+
+
+class Fitted(Stage):
+    policy: Policy
+    first_pass: Ranking | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    lists: Lists
+    fired: dict[str, Mask]
+    """By rule: the molecules on which a gate acted, or whose list a slot rule changed."""
+    steps: list[tuple[str, Search | Lists]]
+    """The state after each rule and the ranking, if a trace was asked for."""
+
+
+def open_search(dataset: Dataset, policy: Policy) -> Search:
+    return Search.open(dataset.pool, dataset.listings, policy.channels)
+
+
+def open_training(dataset: Dataset, policy: Policy) -> Training:
+    answers = dataset.require_answers()
+    return Training(open_search(dataset, policy), answers.hit, answers.group, answers.weight)
+
+
+def training_sample(training: Training, allowed: Mask) -> Training:
+    """The allowed molecules or, where they are very many, a fixed sample of them."""
+    rows = sum((channel.length for channel in training.search.channels), np.zeros(len(allowed), dtype=int))
+    index = np.flatnonzero(allowed)
+    if rows[index].sum() <= _TRAINING_ROWS:
+        return training.take(allowed)
+    index = index[np.argsort(stable_hashes(training.search.pool.ids[index]))]
+    enough = max(_LEAST_TRAINING_MOLECULES, int(np.searchsorted(np.cumsum(rows[index]), _TRAINING_ROWS)))
+    return training.take(marked(index[:enough], len(allowed)))
+
+
+def _first_pass_search(search: Search, policy: Policy) -> Search:
+    return search.with_channels(
+        channel for channel in search.channels if channel.rule.role in policy.first_pass
+    )
+
+
+def _with_first_pass(search: Search, policy: Policy, ranking: Ranking | None) -> Search:
+    if not policy.reads_first_pass:
+        return search
+    return replace(search, first_pass=fitted(ranking).apply(_first_pass_search(search, policy)))
+
+
+def unfitted(policy: Policy) -> Fitted:
+    return Fitted(policy=policy, first_pass=policy.ranking if policy.reads_first_pass else None)
+
+
+def fit_policy(policy: Policy, training: Training) -> Fitted:
+    """Each stage is fitted on what the stages before it let through: the pool that it will face."""
+    first_pass = None
+    if policy.reads_first_pass:
+        first_pass = policy.ranking.fit(training.on(_first_pass_search(training.search, policy)))
+    training = training.on(_with_first_pass(training.search, policy, first_pass))
+    gates = []
+    for gate in policy.gates:
+        gates.append(gate.fit(training, policy.ranking))
+        training = training.on(gates[-1].apply(training.search).search)
+    ranking = policy.ranking.fit(training)
+    slots = list(policy.slots)
+    if any(rule.needs_fit() for rule in slots):
+        lists = _ranked(training.search, ranking)
+        for index, rule in enumerate(slots):
+            slots[index] = rule.fit(training, lists)
+            lists = slots[index].apply(lists)
+    return Fitted(policy=policy.having(gates=gates, ranking=ranking, slots=slots), first_pass=first_pass)
+
+
+def _ranked(search: Search, ranking: Ranking) -> Lists:
+    lists = Lists.ranked(search, ranking.apply(search))
+    return (
+        lists if search.earliest is None else lists.told_apart_by(search.earliest[lists.candidate]).arranged()
+    )
+
+
+def run(model: Fitted, search: Search, *, trace: bool = False) -> Run:
+    policy = model.policy
+    search = _with_first_pass(search, policy, model.first_pass)
+    names = iter(policy.rule_names)
+    fired: dict[str, Mask] = {}
+    steps: list[tuple[str, Search | Lists]] = []
+    for gate, name in zip(policy.gates, names, strict=False):
+        search, fired[name] = gate.apply(search)
+        steps += [(name, search)] * trace
+    lists = _ranked(search, policy.ranking)
+    steps += [("ranking", lists)] * trace
+    for rule, name in zip(policy.slots, names, strict=True):
+        before, lists = lists, rule.apply(lists)
+        fired[name] = lists.differs_from(before)
+        steps += [(name, lists)] * trace
+    return Run(lists, fired, steps)

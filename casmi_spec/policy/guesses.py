@@ -1,0 +1,127 @@
+"""The end product of a run: each molecule's slots, and the files written from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, positions
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.files import PathLike, refuse_overwrite
+from casmi_spec.policy.document import Policy
+from casmi_spec.policy.engine import Run
+from casmi_spec.stages.search import Probabilities
+from casmi_spec.tables.pool import Pool
+from casmi_spec.tables.submission import write_submission
+
+
+@dataclass(frozen=True)
+class Guesses:
+    pool: Pool
+    candidate: Ints
+    """Those with a slot, by molecule and then slot."""
+    probability: Floats | None
+    in_pool: Floats | None
+    """P(truth in pool) for each molecule. Both are None under a ranking that gives only scores."""
+    fired: dict[str, Mask]
+
+    @classmethod
+    def of(cls, run: Run) -> "Guesses":
+        lists, scores = run.lists, run.lists.scores
+        candidate = lists.candidate[lists.slotted]
+        if isinstance(scores, Probabilities):
+            return cls(lists.search.pool, candidate, scores.probability[candidate], scores.in_pool, run.fired)
+        return cls(lists.search.pool, candidate, None, None, run.fired)
+
+    @classmethod
+    def joined(cls, pool: Pool, parts: Sequence[tuple[Mask, "Guesses"]]) -> "Guesses":
+        """From the guesses for disjoint sets of the pool's molecules."""
+        candidate = np.concatenate(
+            [np.flatnonzero(own[pool.molecule])[part.candidate] for own, part in parts]
+        )
+        order = np.argsort(pool.molecule[candidate], kind="stable")
+        back = np.argsort(np.concatenate([np.flatnonzero(own) for own, _ in parts]))
+        probabilities = [part.probability for _, part in parts if part.probability is not None]
+        in_pool = [part.in_pool for _, part in parts if part.in_pool is not None]
+        return cls(
+            pool,
+            candidate[order],
+            np.concatenate(probabilities)[order] if probabilities else None,
+            np.concatenate(in_pool)[back] if in_pool else None,
+            {
+                name: np.concatenate([part.fired[name] for _, part in parts])[back]
+                for name in parts[0][1].fired
+            },
+        )
+
+    @property
+    def molecule(self) -> Ints:
+        return self.pool.molecule[self.candidate]
+
+    @property
+    def slot(self) -> Ints:
+        return positions(self.molecule)
+
+    @property
+    def expected_score(self) -> Floats | None:
+        """For each molecule, the sum of probability / slot."""
+        if self.probability is None:
+            return None
+        return group_sum(self.molecule, self.probability / self.slot, self.pool.n_molecules)
+
+    def lists(self) -> dict[str, list[str]]:
+        texts = self.pool.texts(self.candidate)
+        ends = np.cumsum(np.bincount(self.molecule, minlength=self.pool.n_molecules)).tolist()
+        return {
+            name: texts[start:end] for name, start, end in zip(self.pool.ids, [0, *ends], ends, strict=False)
+        }
+
+    def flagged(self, policy: Policy) -> list[str]:
+        flags = [
+            self.fired[name] for name, rule in policy.rules.items() if getattr(rule, "kind", "") == "flag"
+        ]
+        return list(self.pool.ids[np.any(flags, axis=0)]) if flags else []
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that a run may write."""
+
+    submission: PathLike | None = None
+    posteriors: PathLike | None = None
+    flagged: PathLike | None = None
+
+    def check(self, policy: Policy, inputs: Iterable[object]) -> None:
+        """Before the work, so that nobody waits for a refusal."""
+        refuse_overwrite([self.submission, self.posteriors, self.flagged], inputs)
+        if self.posteriors and policy.ranking.yields is not Probabilities:
+            raise InputError(
+                f"the ranking {policy.ranking.kind!r} gives no posteriors; use 'posterior' or 'calibrated'"
+            )
+        if self.flagged and not any(gate.kind == "flag" for gate in policy.gates):
+            raise InputError("the policy flags nothing; add a gate with `then: {kind: flag}`")
+
+    def write(self, guesses: Guesses, policy: Policy) -> None:
+        if self.submission:
+            write_submission(guesses.lists(), self.submission)
+        if self.posteriors or self.flagged:
+            from casmi_spec.tables.arrow import from_texts
+            from casmi_spec.tables.write import write_table
+
+            if self.flagged:
+                write_table({"molecule_id": from_texts(guesses.flagged(policy))}, self.flagged)
+            if self.posteriors:
+                write_table(_posterior_columns(guesses), self.posteriors)
+
+
+def _posterior_columns(guesses: Guesses) -> dict[str, object]:
+    assert guesses.in_pool is not None and guesses.expected_score is not None
+    molecule = guesses.molecule
+    return {
+        "molecule_id": guesses.pool.ids[molecule].tolist(),
+        "rank": guesses.slot,
+        "smiles": guesses.pool.texts(guesses.candidate),
+        "posterior": guesses.probability,
+        "in_pool": guesses.in_pool[molecule],
+        "expected_mrr": guesses.expected_score[molecule],
+    }

@@ -1,0 +1,123 @@
+"""`fit`, and the model file that it writes: JSON, never a pickle."""
+
+import json
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.chem.release import sign
+from casmi_spec.core import limits
+from casmi_spec.core.errors import InputError, counted, examples
+from casmi_spec.core.files import PathLike, read_text, refuse_overwrite, write_text
+from casmi_spec.core.results import Result
+from casmi_spec.policy.document import Policy
+from casmi_spec.policy.engine import Fitted, fit_policy, open_training, training_sample
+from casmi_spec.policy.loader import PolicySource, load_policy, policy_files, validated
+from casmi_spec.policy.yaml import Document
+from casmi_spec.stages.ranking import Ranking
+from casmi_spec.tables.candidates import CandidateSources
+from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
+from casmi_spec.tables.read import Source
+from casmi_spec.tables.truth import Truth
+
+
+class FittedModel(Result):
+    """A policy with everything that it learns filled in."""
+
+    format_version: Literal[1]
+    policy: Policy
+    first_pass: Ranking | None = None
+    channels: list[str] = Field(description="The channels of the training data.")
+    n_molecules: int
+    simulated_example: bool = Field(description="True if it was fitted on the bundled, simulated example.")
+    fitted_on: list[str] = Field(
+        description="Digests of the training answers' keys, so that none is scored again."
+    )
+
+    @property
+    def fitted(self) -> Fitted:
+        return Fitted(policy=self.policy, first_pass=self.first_pass)
+
+    def save(self, path: PathLike, inputs: Iterable[object] = ()) -> None:
+        write_text(path, self.model_dump_json(indent=1, by_alias=True) + "\n", inputs)
+
+    def refuse_seen(self, truth: Truth) -> None:
+        seen = set(self.fitted_on)
+        again = [
+            name
+            for name, keys in zip(truth.ids, truth.keys, strict=True)
+            if not seen.isdisjoint(_digests(keys))
+        ]
+        if again:
+            raise InputError(
+                f"the model was fitted on the structures of {counted(len(again), 'molecule')} of this truth "
+                f"({examples(again)}), so its score here would flatter it; use other molecules, or evaluate "
+                "the policy, which cross-fits"
+            )
+
+
+ModelSource = FittedModel | PathLike
+
+
+def _digests(keys: Iterable[str]) -> list[str]:
+    return [sha256(key.encode()).hexdigest()[:16] for key in keys]
+
+
+def fit(
+    policy: PolicySource | None = None,
+    candidates: Dataset | CandidateSources | None = None,
+    truth: Source | None = None,
+    molecules: Source | None = None,
+    *,
+    output: PathLike | None = None,
+) -> FittedModel:
+    """Fit a policy (v3 by default) on all the molecules given, and write the model to `output` if there is one."""
+    loaded = load_policy(policy)
+    refuse_overwrite([output], [*policy_files(policy), *input_paths(candidates, truth, molecules)])
+    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    training = open_training(dataset, loaded)
+    fitted = fit_policy(loaded, training_sample(training, np.ones(dataset.pool.n_molecules, dtype=bool)))
+    model = FittedModel(
+        signature=sign(loaded.profile, policy=loaded.digest),
+        format_version=1,
+        policy=fitted.policy,
+        first_pass=fitted.first_pass,
+        channels=list(dataset.listings),
+        n_molecules=dataset.pool.n_molecules,
+        simulated_example=dataset.summary.simulated_example,
+        fitted_on=sorted(_digests(frozenset().union(*dataset.require_answers().truth.keys))),
+    )
+    if output is not None:
+        model.save(output)
+    return model
+
+
+def read_json(path: Path, limit: int) -> Document:
+    try:
+        return Document(str(path), json.loads(read_text(path, limit)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: is not JSON ({error.msg}); is it the right file?") from None
+    except RecursionError:
+        raise InputError(f"{path}: is nested too deeply; is it the right file?") from None
+
+
+def load_model(source: ModelSource) -> FittedModel:
+    """Read a model that `fit` wrote."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    model = validated(FittedModel, read_json(Path(source), limits.MODEL_BYTES))
+    for part in model.fitted.parts():
+        learned = getattr(part, "learned", None)
+        by_channel = getattr(learned, "channels", learned)
+        if (
+            isinstance(by_channel, dict)
+            and part is not model.first_pass
+            and set(model.channels) - set(by_channel)
+        ):
+            raise InputError(f"{source}: lacks what was learned for some of its channels; fit it again")
+    return model

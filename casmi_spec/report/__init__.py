@@ -1,0 +1,1 @@
+"""Results as terminal tables, HTML, Markdown, LaTeX and CSV. Computes nothing."""

@@ -1,0 +1,51 @@
+"""Blocks that several pages share."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from casmi_spec.core.errors import counted
+from casmi_spec.core.results import Interval
+from casmi_spec.report.page import Chart, Text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from casmi_spec.tables.dataset import DataSummary
+
+BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
+
+
+def data_notes(data: "DataSummary") -> Iterator[Text]:
+    if data.simulated_example:
+        yield Text(
+            "This is the bundled example. Its scores are simulated, so these figures say nothing about any real "
+            "engine or policy. Give --candidates and --truth to use your own data.",
+            "warning",
+        )
+    left_out = {
+        "with no score": data.rows_without_score,
+        "with no usable structure": data.rows_without_structure,
+        "of other molecules": data.rows_of_other_molecules,
+    }
+    if any(left_out.values()):
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items() if count)
+        yield Text(f"Of {counted(data.n_rows, 'row')}, left out: {listed}.", "warning")
+    if data.molecules_without_candidates:
+        yield Text(
+            f"No candidate at all for {counted(data.molecules_without_candidates, 'molecule')}.", "warning"
+        )
+
+
+def interval_chart(
+    title: str, label: str, values: Mapping[str, tuple[float, Interval]], mark: float | None
+) -> Chart:
+    def draw(axes: "Axes") -> None:
+        for row, (value, (low, high)) in enumerate(values.values()):
+            axes.plot([low, high], [row, row], color=BLUE, linewidth=2)
+            axes.plot([value], [row], "o", color=BLUE)
+        if mark is not None:
+            axes.axvline(mark, color=GREY, linestyle="--", linewidth=1)
+        axes.set_yticks(range(len(values)), [name[:40] for name in values])
+        axes.set(xlabel=label, ylim=(len(values) - 0.5, -0.5))
+
+    return Chart(title, draw)

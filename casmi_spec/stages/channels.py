@@ -1,0 +1,164 @@
+"""Channels: how a policy declares them, and their scores and ranks as arrays."""
+
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.core.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    best_first,
+    group_reduce,
+    group_sum,
+    mean_ranks,
+    positions,
+    ratio,
+    run_numbers,
+    run_starts,
+    scattered,
+)
+from casmi_spec.stages.base import Stage
+from casmi_spec.tables.identity import pairs
+from casmi_spec.tables.pool import Listing, Pool
+
+Role = Literal["library", "database", "expansion"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+def matches(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name.casefold(), pattern.casefold())
+
+
+class ChannelRule(Stage):
+    """Says how to read the channels whose names match. The first rule that matches wins."""
+
+    match: str = Field(description="A channel name, or a pattern with `*` and `?`. Case is ignored.")
+    role: Role = Field(
+        "database", description="Which classes it searches: `library` 1, `database` 1 and 2, `expansion` 3."
+    )
+    lower_is_better: bool = Field(False, description="For scores such as distances and p-values.")
+    over_spectra: Literal["max", "mean", "sum", "rrf"] = Field(
+        "max", description="How scores for each `spectrum_id` become one a molecule. `max` takes the best."
+    )
+    spectra_rrf_k: float = Field(60, ge=0, description="The k of `over_spectra: rrf`.")
+    found_at: float | None = Field(None, description="With a worse top score, the channel has found nothing.")
+    detection: float = Field(
+        0.9, ge=0, le=1, description="POD: the chance that it finds what is in its classes."
+    )
+    working: float = Field(1, ge=0, le=1, description="The chance that it ran properly; multiplies the POD.")
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Rows in order of molecule, then best score first; each candidate once."""
+
+    name: str
+    rule: ChannelRule
+    candidate: Ints
+    molecule: Ints
+    score: Floats
+    """Higher is better, whatever the engine's direction."""
+    sign: float
+    """Turns a score back into the engine's own."""
+    weight: Floats
+    """For each molecule."""
+    searched: Mask
+    """For each molecule: False where a gate switched it off, which is no evidence of anything."""
+
+    def rows(self, keep: Mask) -> "Channel":
+        if keep.all():
+            return self
+        return replace(
+            self, candidate=self.candidate[keep], molecule=self.molecule[keep], score=self.score[keep]
+        )
+
+    def switched_off(self, molecules: Mask) -> "Channel":
+        return replace(self.rows(~molecules[self.molecule]), searched=self.searched & ~molecules)
+
+    def dense(self, values: Array | float, n_candidates: int, absent: float = 0.0) -> Floats:
+        """One value a candidate from one value a row."""
+        return scattered(self.candidate, values, n_candidates, absent)
+
+    @property
+    def rank(self) -> Floats:
+        return mean_ranks(self.molecule, self.score)
+
+    @cached_property
+    def length(self) -> Ints:
+        return np.bincount(self.molecule, minlength=len(self.weight))
+
+    @cached_property
+    def top(self) -> Floats:
+        return group_reduce(np.maximum, self.molecule, self.score, len(self.weight))
+
+    @property
+    def margin(self) -> Floats:
+        """Best score minus second best; NaN where there are not two."""
+        second = positions(self.molecule) == 2
+        return self.top - scattered(self.molecule[second], self.score[second], len(self.weight), np.nan)
+
+    @property
+    def found_nothing(self) -> Mask:
+        floor = -np.inf if self.rule.found_at is None else self.sign * self.rule.found_at
+        return self.searched & ~(self.top >= floor)
+
+    @property
+    def min_max(self) -> Floats:
+        """0 at the molecule's worst score and 1 at its best; 0 if all are equal."""
+        low = group_reduce(np.minimum, self.molecule, self.score, len(self.weight))
+        # Halving first keeps the difference of two huge scores finite.
+        return ratio(self.score / 2 - low[self.molecule] / 2, (self.top / 2 - low / 2)[self.molecule])
+
+    @property
+    def z(self) -> Floats:
+        """Within the molecule, with the population standard deviation; 0 if all are equal."""
+        scaled, size = self.min_max, len(self.weight)
+        centred = scaled - ratio(group_sum(self.molecule, scaled, size), self.length)[self.molecule]
+        deviation = np.sqrt(ratio(group_sum(self.molecule, centred**2, size), self.length))
+        return ratio(centred, deviation[self.molecule])
+
+
+def open_channel(name: str, rule: ChannelRule, listing: Listing, pool: Pool) -> Channel:
+    sign = -1.0 if rule.lower_is_better and not listing.rank_only else 1.0
+    score = sign * listing.score
+    if listing.spectrum is None or rule.over_spectra == "max":
+        best = np.full(pool.n_candidates, -np.inf)
+        np.maximum.at(best, listing.candidate, score)
+        candidate = np.flatnonzero(best > -np.inf).astype(np.int32)
+        score = best[candidate]
+    else:
+        candidate, score = _over_spectra(listing.candidate, listing.spectrum, score, rule, pool)
+        sign = 1.0 if rule.over_spectra == "rrf" else sign
+    molecule = pool.molecule[candidate]
+    order = best_first(molecule, score)
+    everywhere = np.ones(pool.n_molecules, dtype=bool)
+    return Channel(
+        name, rule, candidate[order], molecule[order], score[order], sign, everywhere * 1.0, everywhere
+    )
+
+
+def _over_spectra(
+    candidate: Ints, spectrum: Ints, score: Floats, rule: ChannelRule, pool: Pool
+) -> tuple[Ints, Floats]:
+    order = np.lexsort((-score, spectrum, candidate))
+    best = order[run_starts(candidate[order], spectrum[order])]
+    candidate, spectrum, score = candidate[best], spectrum[best], score[best]
+    if rule.over_spectra == "rrf":
+        _, query = np.unique(pairs(pool.molecule[candidate], spectrum), return_inverse=True)
+        order = best_first(query, score)
+        score = scattered(
+            order, 1 / (rule.spectra_rrf_k + mean_ranks(query[order], score[order])), len(score)
+        )
+    # Summed in order of value, so that equal sets of scores give exactly equal totals.
+    order = best_first(candidate, score)
+    number = run_numbers(candidate)
+    total = group_sum(number, score[order], 0)
+    return candidate[run_starts(candidate)], total / np.bincount(
+        number
+    ) if rule.over_spectra == "mean" else total

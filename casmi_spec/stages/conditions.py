@@ -1,0 +1,179 @@
+"""Conditions: all, any and not over comparisons."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from casmi_spec.core.arrays import Array, Mask
+from casmi_spec.stages.base import Stage, fitted, learned_field
+from casmi_spec.stages.features import Level, Quantity
+from casmi_spec.stages.search import Search
+from casmi_spec.tables.molecules import labels_of
+
+_BOUNDS = {"at_least": np.greater_equal, "at_most": np.less_equal, "above": np.greater, "below": np.less}
+
+
+@dataclass(frozen=True)
+class Holds:
+    """Where a condition is true, for each molecule or for each candidate."""
+
+    level: Level
+    mask: Mask
+
+    def candidates(self, search: Search) -> Mask:
+        return self.mask if self.level == "candidate" else self.mask[search.pool.molecule]
+
+    def molecules(self, search: Search) -> Mask:
+        """A condition on candidates holds for a molecule if it holds for any that is admitted."""
+        return self.mask if self.level == "molecule" else search.molecules_of(self.mask & search.admitted)
+
+
+class Threshold(Stage):
+    value: float | None = Field(description="Null if the training data had no value.")
+
+
+class Comparison(Quantity):
+    """True where the quantity passes every test given. Where it has no value, false."""
+
+    at_least: float | None = Field(None, description="True at or above this.")
+    at_most: float | None = Field(None, description="True at or below this.")
+    above: float | None = Field(None, description="True strictly above this.")
+    below: float | None = Field(None, description="True strictly below this.")
+    equals: bool | float | str | list[float | str] | None = Field(
+        None, description="A value, or any of a list."
+    )
+    lowest: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="A firing rate: true up to the value that this share of training data reach.",
+    )
+    highest: float | None = Field(None, gt=0, lt=1, description="The same, from the top.")
+    learned: Threshold | None = learned_field()
+
+    @model_validator(mode="after")
+    def _has_a_test(self) -> Self:
+        if all(getattr(self, test) is None for test in (*_BOUNDS, "equals", "lowest", "highest")):
+            raise ValueError("give a test: at_least, at_most, above, below, equals, lowest or highest")
+        if self.lowest and self.highest:
+            raise ValueError("give `lowest` or `highest`, not both")
+        return self
+
+    def fits(self) -> bool:
+        return bool(self.lowest or self.highest)
+
+    def fit(self, search: Search) -> Self:
+        if not self.fits():
+            return self
+        level, values = self.numbers(search)
+        values = np.sort(values[np.isfinite(values) & (search.admitted if level == "candidate" else True)])
+        count = max(1, math.floor((self.lowest or self.highest or 0) * len(values) + 0.5))
+        value = float(values[count - 1 if self.lowest else -count]) if len(values) else None
+        return self.having(learned=Threshold(value=value))
+
+    def holds(self, search: Search) -> Holds:
+        bounds = [
+            (test, getattr(self, name)) for name, test in _BOUNDS.items() if getattr(self, name) is not None
+        ]
+        if self.fits():
+            threshold = fitted(self.learned).value
+            bounds.append(
+                (
+                    _BOUNDS["at_most" if self.lowest else "at_least"],
+                    np.nan if threshold is None else threshold,
+                )
+            )
+        level, values = self.numbers(search) if bounds else self.values(search)
+        mask = np.ones(len(values), dtype=bool) if self.equals is None else self._is_equal(values)
+        for test, bound in bounds:
+            mask &= test(values, bound)
+        return Holds(level, mask)
+
+    def _is_equal(self, values: Array) -> Mask:
+        wanted = self.equals if isinstance(self.equals, list) else [self.equals]
+        labels = {value if isinstance(value, str) else f"{float(value or 0):.15g}" for value in wanted}
+        if isinstance(self.equals, bool):
+            labels |= {spelling(str(self.equals)) for spelling in (str.lower, str.upper, str.title)}
+        return np.array([label in labels for label in labels_of(values)], dtype=bool)
+
+
+def _combined(combine: np.ufunc, conditions: "list[Condition]", search: Search) -> Holds:
+    each = [condition.holds(search) for condition in conditions]
+    if all(holds.level == "molecule" for holds in each):
+        return Holds("molecule", combine.reduce([holds.mask for holds in each]))
+    return Holds("candidate", combine.reduce([holds.candidates(search) for holds in each]))
+
+
+class AllOf(Stage):
+    """True where all of its conditions are."""
+
+    all: "list[Condition]" = Field(min_length=1, description="Conditions.")
+
+    def fit(self, search: Search) -> Self:
+        return self.having(all=[condition.fit(search) for condition in self.all])
+
+    def holds(self, search: Search) -> Holds:
+        return _combined(np.logical_and, self.all, search)
+
+
+class AnyOf(Stage):
+    """True where any of its conditions is."""
+
+    any: "list[Condition]" = Field(min_length=1, description="Conditions.")
+
+    def fit(self, search: Search) -> Self:
+        return self.having(any=[condition.fit(search) for condition in self.any])
+
+    def holds(self, search: Search) -> Holds:
+        return _combined(np.logical_or, self.any, search)
+
+
+class Not(Stage):
+    """True where its condition is false, which includes where a quantity has no value."""
+
+    negated: "Condition" = Field(alias="not", description="A condition.")
+
+    def fit(self, search: Search) -> Self:
+        return self.having(negated=self.negated.fit(search))
+
+    def holds(self, search: Search) -> Holds:
+        inner = self.negated.holds(search)
+        return Holds(inner.level, ~inner.mask)
+
+
+def _form(value: Any) -> str:
+    if isinstance(value, Stage):
+        return type(value).__name__
+    forms = {"all": "AllOf", "any": "AnyOf", "not": "Not"}
+    return next(
+        (form for key, form in forms.items() if isinstance(value, dict) and key in value), "Comparison"
+    )
+
+
+Condition = Annotated[
+    Annotated[Comparison, Tag("Comparison")]
+    | Annotated[AllOf, Tag("AllOf")]
+    | Annotated[AnyOf, Tag("AnyOf")]
+    | Annotated[Not, Tag("Not")],
+    Discriminator(_form),
+]
+
+
+class Rule(Stage):
+    name: str | None = Field(
+        None, min_length=1, description="For reports. By default, its kind and position."
+    )
+    when: Condition | None = Field(None, description="Where it applies. By default, everywhere.")
+
+    def with_condition_fitted(self, search: Search) -> Self:
+        return self.having(when=self.when.fit(search)) if self.when else self
+
+    def holds(self, search: Search) -> Holds:
+        return (
+            self.when.holds(search)
+            if self.when
+            else Holds("molecule", np.ones(search.pool.n_molecules, bool))
+        )

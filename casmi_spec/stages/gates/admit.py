@@ -1,0 +1,86 @@
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from casmi_spec.core.arrays import Floats
+from casmi_spec.metric.resampling import grouped_folds, standard_error
+from casmi_spec.stages.base import fitted, learned_field
+from casmi_spec.stages.conditions import Holds
+from casmi_spec.stages.gates.base import Action, Effect, rows_removed
+from casmi_spec.stages.lists import Lists
+from casmi_spec.stages.ranking.base import Ranker
+from casmi_spec.stages.search import Search, Training
+from casmi_spec.stages.target import Targeted
+
+_INNER_FOLDS = 3
+
+
+class AdmitChannels(Action, Targeted):
+    """Switches off the channels that did not earn their place on the training data. One always stays."""
+
+    kind: Literal["admit_channels"] = "admit_channels"
+    min_recall: float | None = Field(
+        None, ge=0, le=1, description="The least recall that it must have alone."
+    )
+    min_cost_in_errors: float | None = Field(
+        None,
+        description="Leaving it out must cost more MRR than this many standard errors, in inner folds. "
+        "Channels go one at a time, so one of two near-copies stays.",
+    )
+    learned: list[str] | None = learned_field()
+
+    @model_validator(mode="after")
+    def _has_a_test(self) -> Self:
+        if self.min_recall is None and self.min_cost_in_errors is None:
+            raise ValueError("give `min_recall`, `min_cost_in_errors` or both")
+        return self
+
+    def fits(self) -> bool:
+        return True
+
+    def fit(self, training: Training, ranking: Ranker) -> Self:
+        channels = training.search.channels
+        recall = {
+            each.name: training.mean(training.alone(each).recall) for each in self.channels(training.search)
+        }
+        weak = sorted(
+            (name for name in recall if recall[name] < (self.min_recall or 0)), key=recall.__getitem__
+        )
+        dropped = weak[: len(channels) - 1]
+        while self.min_cost_in_errors is not None and len(dropped) < len(channels) - 1:
+            with_all = _out_of_fold(training, ranking, dropped)
+            costs = {
+                name: (with_all - _out_of_fold(training, ranking, [*dropped, name])) * training.weight
+                for name in recall
+                if name not in dropped
+            }
+            within_noise = [
+                name
+                for name, cost in costs.items()
+                if cost.mean() <= self.min_cost_in_errors * standard_error(cost, training.group)
+            ]
+            if not within_noise:
+                break
+            dropped.append(min(within_noise, key=lambda name: float(costs[name].mean())))
+        return self.having(learned=sorted(dropped))
+
+    def apply(self, search: Search, holds: Holds) -> Effect:
+        dropped, where = fitted(self.learned), holds.molecules(search)
+        kept = (each.switched_off(where) if each.name in dropped else each for each in search.channels)
+        return rows_removed(search, search.with_channels(kept))
+
+
+def _out_of_fold(training: Training, ranking: Ranker, without: list[str]) -> Floats:
+    """Each molecule's expected reciprocal rank under the ranking alone."""
+    training = training.on(
+        training.search.with_channels(c for c in training.search.channels if c.name not in without)
+    )
+    fold = grouped_folds(training.group, _INNER_FOLDS, seed=0)
+    scores = np.zeros(len(fold))
+    for held_out in (fold == number for number in np.unique(fold)):
+        if not held_out.all():
+            test = training.take(held_out)
+            lists = Lists.ranked(test.search, ranking.fit(training.take(~held_out)).apply(test.search))
+            scores[held_out] = test.outcome(lists.candidate, lists.tie).expected
+    return scores

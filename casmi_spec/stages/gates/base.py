@@ -1,0 +1,32 @@
+"""What a gate's action is."""
+
+from abc import abstractmethod
+from typing import NamedTuple, Self
+
+from casmi_spec.core.arrays import Mask
+from casmi_spec.stages.base import Stage
+from casmi_spec.stages.conditions import Holds
+from casmi_spec.stages.ranking.base import Ranker
+from casmi_spec.stages.search import Search, Training
+
+
+class Effect(NamedTuple):
+    search: Search
+    fired: Mask
+    """The molecules for which it had something to act on."""
+
+
+class Action(Stage):
+    def fit(self, training: Training, ranking: Ranker) -> Self:
+        return self
+
+    @abstractmethod
+    def apply(self, search: Search, holds: Holds) -> Effect: ...
+
+
+def rows_removed(before: Search, after: Search) -> Effect:
+    """The effect of an action that only takes rows out of channels."""
+    fired = before.size != after.size
+    for old, new in zip(before.channels, after.channels, strict=True):
+        fired |= old.length != new.length
+    return Effect(after, fired)

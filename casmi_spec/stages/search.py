@@ -1,0 +1,156 @@
+"""The state that passes from stage to stage. A `Search` holds no truth; only `Training` does."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, renumbering, run_numbers
+from casmi_spec.core.errors import InputError
+from casmi_spec.metric.ties import Outcome, outcome_of
+from casmi_spec.stages.channels import Channel, ChannelRule, matches, open_channel
+from casmi_spec.tables.pool import Listing, Pool
+
+if TYPE_CHECKING:
+    from casmi_spec.stages.ranking.base import Ranker
+
+_FITS_REMEMBERED = 16
+
+
+@dataclass(frozen=True)
+class Scores:
+    value: Floats
+    """For each candidate; higher is better. Comparable within a molecule only."""
+
+
+@dataclass(frozen=True)
+class Probabilities(Scores):
+    probability: Floats
+    """For each candidate, the uncapped chance that it is the truth."""
+    in_pool: Floats
+    """For each molecule, the chance that the truth is among its admitted candidates."""
+    cap: float
+    """The most confidence that a condition is allowed to read."""
+
+
+@dataclass(frozen=True)
+class Search:
+    pool: Pool
+    channels: tuple[Channel, ...]
+    earliest: Ints | None = None
+    """For each candidate, the first slot that it may take from another."""
+    boost: Floats | None = None
+    """For each candidate, added to its score or log odds."""
+    first_pass: Scores | None = None
+
+    @classmethod
+    def open(cls, pool: Pool, listings: Mapping[str, Listing], rules: Sequence[ChannelRule]) -> "Search":
+        channels = []
+        for name, listing in listings.items():
+            rule = next((rule for rule in rules if matches(name, rule.match)), None)
+            if rule is None:
+                raise InputError(
+                    f"no entry of the policy's `channels` matches {name!r}; add one, such as '*'"
+                )
+            channels.append(open_channel(name, rule, listing, pool))
+        return cls(pool, tuple(channels))
+
+    @property
+    def cutoff(self) -> int:
+        return self.pool.profile.cutoff
+
+    @cached_property
+    def admitted(self) -> Mask:
+        return self.listed_by(self.channels)
+
+    @cached_property
+    def size(self) -> Ints:
+        """Admitted candidates for each molecule."""
+        return np.bincount(self.pool.molecule[self.admitted], minlength=self.pool.n_molecules)
+
+    def listed_by(self, channels: Iterable[Channel]) -> Mask:
+        listed = np.zeros(self.pool.n_candidates, dtype=bool)
+        for channel in channels:
+            listed[channel.candidate] = True
+        return listed
+
+    def molecules_of(self, candidates: Mask) -> Mask:
+        return group_any(self.pool.molecule, candidates, self.pool.n_molecules)
+
+    def with_channels(self, channels: Iterable[Channel]) -> "Search":
+        changed = tuple(channels)
+        same = len(changed) == len(self.channels) and all(
+            a is b for a, b in zip(changed, self.channels, strict=True)
+        )
+        return self if same else replace(self, channels=changed)
+
+    def without(self, candidates: Mask) -> "Search":
+        return self.with_channels(channel.rows(~candidates[channel.candidate]) for channel in self.channels)
+
+    def take(self, molecules: Mask) -> "Search":
+        """The search for some of the molecules alone. A first pass is left behind."""
+        if molecules.all():
+            return self
+        kept = molecules[self.pool.molecule]
+        new_molecule, new_candidate = renumbering(molecules), renumbering(kept)
+        channels = tuple(
+            replace(
+                own := channel.rows(molecules[channel.molecule]),
+                candidate=new_candidate[own.candidate],
+                molecule=new_molecule[own.molecule],
+                weight=channel.weight[molecules],
+                searched=channel.searched[molecules],
+            )
+            for channel in self.channels
+        )
+        return Search(
+            self.pool.take(molecules),
+            channels,
+            None if self.earliest is None else self.earliest[kept],
+            None if self.boost is None else self.boost[kept],
+        )
+
+
+@dataclass(frozen=True)
+class Training:
+    search: Search
+    hit: Mask
+    """For each candidate."""
+    group: Ints
+    """For each molecule; equal for equal true structures."""
+    weight: Floats
+    """For each molecule; 1 on average."""
+    _memo: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    def on(self, search: Search) -> "Training":
+        return replace(self, search=search)
+
+    def take(self, molecules: Mask) -> "Training":
+        hit = self.hit[molecules[self.search.pool.molecule]]
+        return Training(self.search.take(molecules), hit, self.group[molecules], self.weight[molecules])
+
+    def fit_once(self, ranker: "Ranker", fit: Callable[[], Any]) -> Any:
+        """Policies that differ only in rules that leave the evidence alone share one fit."""
+        evidence = self.search.channels, self.search.boost
+        key = (ranker.model_dump_json(), *map(id, evidence))
+        if key not in self._memo:
+            if len(self._memo) >= _FITS_REMEMBERED:
+                del self._memo[next(iter(self._memo))]
+            # The evidence is kept so that its ids cannot be reused.
+            self._memo[key] = fit(), evidence
+        return self._memo[key][0]
+
+    def outcome(self, candidate: Ints, tie: Ints) -> Outcome:
+        """The score of lists given as candidates in final order."""
+        pool = self.search.pool
+        return outcome_of(
+            pool.molecule[candidate], tie, self.hit[candidate], pool.n_molecules, self.search.cutoff
+        )
+
+    def alone(self, channel: Channel) -> Outcome:
+        return self.outcome(channel.candidate, run_numbers(channel.molecule, channel.score))
+
+    def mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.weight))

@@ -1,0 +1,27 @@
+"""What a slot rule is."""
+
+from abc import abstractmethod
+from typing import ClassVar, Self
+
+from casmi_spec.core.arrays import Mask
+from casmi_spec.stages.conditions import Rule
+from casmi_spec.stages.lists import Lists
+from casmi_spec.stages.search import Scores, Training
+
+
+class SlotRule(Rule):
+    needs: ClassVar[type[Scores]] = Scores
+
+    def fit(self, training: Training, lists: Lists) -> Self:
+        """`lists` are the training lists as this rule would receive them."""
+        return self.with_condition_fitted(training.search).learn(training, lists)
+
+    def learn(self, training: Training, lists: Lists) -> Self:
+        return self
+
+    def apply(self, lists: Lists) -> Lists:
+        return self.edit(lists, self.holds(lists.search).candidates(lists.search))
+
+    @abstractmethod
+    def edit(self, lists: Lists, holds: Mask) -> Lists:
+        """`holds` says for each candidate whether the condition does. The result has the same candidates."""

@@ -1,0 +1,1 @@
+"""One question a file: score, evaluate, explain, compare, tune, and the diagnostics."""

@@ -1,0 +1,61 @@
+"""What did each rule do, and what would the score be without it?"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.core.results import Record
+from casmi_spec.metric.terms import exact_mean, reciprocal
+from casmi_spec.policy.document import Policy
+from casmi_spec.stages.base import Stage
+from casmi_spec.stages.features import Quantity
+from casmi_spec.stages.search import Search
+from casmi_spec.stages.target import Targeted, channels_named
+from casmi_spec.studies.crossfit import Scored
+
+
+class RuleEffect(Record):
+    name: str
+    status: Literal["fired", "never-fired", "channel-absent"]
+    absent: list[str] = Field(description="The roles and patterns that it names and that match no channel.")
+    fired: int = Field(description="Molecules on which a gate acted, or whose list a slot rule changed.")
+    won: int = Field(description="Molecules that score higher with it than without.")
+    lost: int
+    mrr_without: float
+
+
+def absent_channels(rule: Stage, search: Search) -> list[str]:
+    absent = []
+    for part in rule.parts():
+        if isinstance(part, Quantity):
+            absent += [name for name in part.channel_names if not channels_named(search, name)]
+        if isinstance(part, Targeted) and not part.channels(search):
+            absent.append(part.role or part.channel or "*")
+    return sorted(set(absent))
+
+
+def rule_effects(
+    policy: Policy, scored: Scored, search: Search, score_all: Callable[[Sequence[Policy]], list[Scored]]
+) -> list[RuleEffect]:
+    fired = {name: int(molecules.sum()) for name, molecules in scored.guesses.fired.items()}
+    active = [name for name in policy.rule_names if fired[name]]
+    without = dict(zip(active, score_all([policy.without(name) for name in active]), strict=True))
+    with_all = reciprocal(scored.outcome.rank)
+    effects = []
+    for name, rule in policy.rules.items():
+        absent = absent_channels(rule, search)
+        other = reciprocal(without.get(name, scored).outcome.rank)
+        effects.append(
+            RuleEffect(
+                name=name,
+                status="fired" if fired[name] else "channel-absent" if absent else "never-fired",
+                absent=absent,
+                fired=fired[name],
+                won=int(np.count_nonzero(with_all > other)),
+                lost=int(np.count_nonzero(with_all < other)),
+                mrr_without=exact_mean(other),
+            )
+        )
+    return effects

@@ -1,0 +1,1 @@
+"""Candidates, truths, molecules and submissions: reading, identity and writing."""

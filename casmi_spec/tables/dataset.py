@@ -1,0 +1,220 @@
+"""A dataset: the user's tables read, joined and resolved once, for any number of policies."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.core.arrays import Array, Floats, Ints, Mask, best_first, stable_hashes
+from casmi_spec.core.errors import InputError, counted, examples, log
+from casmi_spec.core.files import bundled
+from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
+from casmi_spec.core.results import Record
+from casmi_spec.tables.arrow import Coded, each_text
+from casmi_spec.tables.candidates import Candidates, CandidateSources, read_candidates, sources_of
+from casmi_spec.tables.identity import example_texts, first_spellings, hits, identities, index_in
+from casmi_spec.tables.masks import Masks
+from casmi_spec.tables.molecules import Molecules, read_molecules, require_shared_ids
+from casmi_spec.tables.pool import Listing, Pool
+from casmi_spec.tables.read import Source, is_path
+from casmi_spec.tables.truth import Truth, read_truth
+
+
+class DataSummary(Record):
+    simulated_example: bool = Field(description="True for the bundled example, whose scores are simulated.")
+    n_rows: int
+    n_candidates: int = Field(description="Distinct structures, summed over molecules.")
+    rows_without_score: int = Field(description="Left out: the score was empty, NaN or infinite.")
+    rows_without_structure: int = Field(description="Left out: the SMILES is invalid or has no key.")
+    rows_of_other_molecules: int = Field(description="Left out: the id is not in the truth or molecules.")
+    molecules_without_candidates: int
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The truth as the pool sees it. Kept apart from the pool, so that applying a policy cannot read it."""
+
+    truth: Truth
+    hit: Mask
+    """For each candidate."""
+    group: Ints
+    """For each molecule; equal for equal true structures."""
+    weight: Floats
+    """For each molecule, how much it counts in a fit; 1 on average."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    pool: Pool
+    listings: dict[str, Listing]
+    answers: Answers | None
+    summary: DataSummary
+    paths: tuple[Source, ...]
+    """The files read, which no output may replace."""
+
+    def require_answers(self) -> Answers:
+        if self.answers is None:
+            raise InputError("this needs the answers; give the truth (--truth)")
+        return self.answers
+
+
+def load_dataset(
+    candidates: CandidateSources | None = None,
+    truth: Source | None = None,
+    molecules: Source | None = None,
+    *,
+    metric: str = DEFAULT_METRIC,
+) -> Dataset:
+    """Read and resolve the tables; with none at all, the bundled example.
+
+    The molecules are those of the truth if there is one, else those of `molecules`, else all that have a row.
+    """
+    profile = profile_named(metric)
+    is_example = candidates is None and truth is None and molecules is None
+    if is_example:
+        folder = bundled("fixtures/example")
+        candidates, truth, molecules = (
+            folder / f"{name}.csv" for name in ("candidates", "truth", "molecules")
+        )
+    elif candidates is None:
+        raise InputError("give the candidates too (--candidates), or no data at all to run the example")
+    described = None if molecules is None else read_molecules(molecules)
+    known: Truth | None
+    if isinstance(candidates, Masks):
+        if truth is None:
+            raise InputError("runs under masks need the answers; give the truth (--truth)")
+        rows, known, described, weight = candidates.read(read_truth(truth, profile), described, profile)
+    else:
+        rows = read_candidates(candidates, profile)
+        known = None if truth is None else read_truth(truth, profile)
+        weight = np.ones(len(known.ids) if known else 0)
+    tables = [table for table in (known and known.molecules, described) if table]
+    for table in tables:
+        require_shared_ids(rows.molecule.distinct(), rows.name, table.ids, table.name)
+    ids = sorted(tables[0].ids if tables else rows.molecule.distinct())
+
+    pool, listings, summary = _resolve(rows, ids, profile)
+    pool = replace(pool, molecule_columns=_molecule_columns(tables, ids))
+    return Dataset(
+        pool=pool,
+        listings=listings,
+        answers=Answers(known, hits(pool, known), known.groups(), weight) if known else None,
+        summary=summary.model_copy(update={"simulated_example": is_example}),
+        paths=input_paths(candidates, truth, molecules),
+    )
+
+
+def input_paths(candidates: Dataset | CandidateSources | None, *others: Source) -> tuple[Source, ...]:
+    if isinstance(candidates, Dataset):
+        return candidates.paths
+    runs = candidates.runs if isinstance(candidates, Masks) else [candidates]
+    sources = [*(source for run in runs for source in sources_of(run)), *others]
+    return tuple(source for source in sources if is_path(source))
+
+
+def as_dataset(
+    candidates: Dataset | CandidateSources | None, truth: Source | None, molecules: Source | None, metric: str
+) -> Dataset:
+    """What every study starts from: a dataset that is loaded already, or the tables to load it from."""
+    if not isinstance(candidates, Dataset):
+        return load_dataset(candidates, truth, molecules, metric=metric)
+    if truth is not None or molecules is not None:
+        raise InputError("a dataset already holds its truth and molecules; pass them to load_dataset")
+    if candidates.pool.profile.name != metric:
+        raise InputError(f"the dataset was loaded for {candidates.pool.profile.name}; load it for {metric}")
+    return candidates
+
+
+def _molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
+    for table in tables[1:]:
+        require_shared_ids(ids, tables[0].name, table.ids, table.name)
+        if absent := sorted(set(ids).difference(table.ids)):
+            log.warning(
+                f"{table.name}: has no row for {counted(len(absent), 'molecule')}: {examples(absent)}"
+            )
+    # Where both have a column the molecules table wins, as it does when there is no truth.
+    return {name: values for table in tables for name, values in table.aligned(ids).items()}
+
+
+def _resolve(
+    rows: Candidates, ids: list[str], profile: Profile
+) -> tuple[Pool, dict[str, Listing], DataSummary]:
+    n_rows, channels = len(rows.score), rows.channel.distinct()
+    foreign = index_in(rows.molecule, ids) < 0
+    unscored = ~np.isfinite(rows.score) & ~foreign
+    _warn(rows, foreign, "their molecule_id is not among the molecules asked for", rows.molecule)
+    _warn(rows, unscored, "their score is empty, NaN or infinite, in channel", rows.channel)
+    if (foreign | unscored).any():
+        rows = rows.rows(~(foreign | unscored))
+
+    rows = replace(rows, smiles=rows.smiles.sorted())
+    molecule = index_in(rows.molecule, ids)
+    identity = identities(molecule, rows.smiles, rows.key, profile)
+    keyless = identity < 0
+    _warn(rows, keyless, "their structure is unreadable or has no key", rows.smiles)
+    if keyless.all():
+        raise InputError(
+            f"{rows.name}: no row has both a score and a readable structure; check those columns"
+        )
+    if keyless.any():
+        rows, molecule, identity = rows.rows(~keyless), molecule[~keyless], identity[~keyless]
+
+    structure, speaker = first_spellings(molecule, identity, rows.smiles.codes)
+    del identity
+    order = _hash_order(molecule[speaker], rows.smiles.rows(speaker))
+    place = np.empty(len(order), dtype=np.int32)
+    place[order] = np.arange(len(order))
+    candidate, speaker = place[structure], speaker[order]
+    pool = Pool(
+        profile=profile,
+        ids=np.array(ids, dtype=object),
+        molecule=molecule[speaker],
+        smiles=rows.smiles.rows(speaker),
+        key=rows.key and rows.key.rows(speaker),
+        candidate_columns={name: _per_candidate(values, candidate) for name, values in rows.features.items()},
+    )
+    spectrum = rows.spectrum.sorted().codes if rows.spectrum else None
+    listings = {}
+    for name in sorted(channels):
+        own = np.flatnonzero(rows.channel.codes == channels.index(name))
+        listings[name] = Listing(
+            candidate[own],
+            rows.score[own],
+            None if spectrum is None else spectrum[own],
+            name in rows.rank_only,
+        )
+    summary = DataSummary(
+        simulated_example=False,
+        n_rows=n_rows,
+        n_candidates=pool.n_candidates,
+        rows_without_score=int(unscored.sum()),
+        rows_without_structure=int(keyless.sum()),
+        rows_of_other_molecules=int(foreign.sum()),
+        molecules_without_candidates=int((np.bincount(pool.molecule, minlength=len(ids)) == 0).sum()),
+    )
+    return pool, listings, summary
+
+
+def _hash_order(molecule: Ints, smiles: Coded) -> Ints:
+    # 52 bits are exact as floats, which is how they are sorted.
+    hashes = stable_hashes(each_text(smiles.values)) >> 11
+    return best_first(molecule, hashes[smiles.codes])
+
+
+def _per_candidate(values: Array, candidate: Ints) -> Array:
+    """Where a candidate's rows disagree, the largest value, so that row order plays no part."""
+    if values.dtype == object:
+        texts = sorted(set(values.tolist()))
+        code = {text: float(index) for index, text in enumerate(texts)}
+        largest = _per_candidate(np.array([code[text] for text in values.tolist()]), candidate)
+        chosen: Array = np.array(texts, dtype=object)[largest.astype(int)]
+        return chosen
+    largest = np.full(int(candidate.max()) + 1, np.nan)
+    np.fmax.at(largest, candidate, values)
+    return largest
+
+
+def _warn(rows: Candidates, left_out: Mask, reason: str, shown: Coded) -> None:
+    if left_out.any():
+        sample = examples(example_texts(shown, left_out))
+        log.warning(f"{rows.name}: left out {counted(int(left_out.sum()), 'row')}; {reason}: {sample}")

@@ -1,0 +1,61 @@
+"""Finding our columns among a user's. Every reader and importer goes through this."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from casmi_spec.core.errors import InputError, examples
+
+STRUCTURE_NAMES = ("smiles", "normalized_smiles", "canonical_smiles", "isomeric_smiles", "inchi")
+
+
+def normal_name(name: str) -> str:
+    """`Molecule ID`, `molecule-id` and ` moleculeId ` are one name."""
+    return re.sub(r"[\s_\-.\ufeff]+", "", name).casefold()
+
+
+def is_index_name(name: str) -> bool:
+    """The names that pandas, R and spreadsheets give to a column of row numbers."""
+    return bool(re.fullmatch(r"|unnamed:\d+|index|indexlevel\d+|level0|#|row(id|names?)?", normal_name(name)))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a kind of table has. Columns it does not name are kept under their own names."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=lambda: {"smiles": STRUCTURE_NAMES})
+    """For one of our names, the names it may have in the file, best first. By default, just itself."""
+
+    def _matches(self, ours: str, names: Sequence[str]) -> list[int]:
+        normal = [normal_name(name) for name in names]
+        for spelling in self.spellings.get(ours, (ours,)):
+            if found := [index for index, name in enumerate(normal) if name == normal_name(spelling)]:
+                return found
+        return []
+
+    def missing(self, names: Sequence[str]) -> list[str]:
+        return [ours for ours in self.required if not self._matches(ours, names)]
+
+    def resolve(self, names: Sequence[str], where: str) -> list[str]:
+        """A distinct name for each column: ours where it is one of ours."""
+        if missing := self.missing(names):
+            wanted = " and ".join(repr(self.spellings.get(ours, (ours,))[0]) for ours in missing)
+            raise InputError(f"{where}: no column {wanted} among {examples(names, 12)}; rename or add it")
+        ours_at = {}
+        for ours in (*self.required, *self.optional):
+            found = self._matches(ours, names)
+            if len(found) > 1:
+                twins = examples(names[index] for index in found)
+                raise InputError(f"{where}: the columns {twins} could each be {ours!r}; keep one")
+            if found and found[0] not in ours_at:
+                ours_at[found[0]] = ours
+        resolved, taken = [], {*self.required, *self.optional}
+        for index, name in enumerate(names):
+            unique = ours_at.get(index, name.strip())
+            if index not in ours_at and unique in taken:
+                unique = f"{unique}.{index + 1}"
+            resolved.append(unique)
+            taken.add(unique)
+        return resolved

@@ -1,0 +1,64 @@
+"""One holdout run three times, once under the mask of each novelty class, as one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats
+from casmi_spec.core.defaults import CLASS_PRIOR
+from casmi_spec.core.profiles import Profile
+from casmi_spec.metric.classes import CLASSES, class_weights
+from casmi_spec.tables.arrow import from_texts
+from casmi_spec.tables.candidates import Candidates, CandidateSources, join_candidates, read_candidates
+from casmi_spec.tables.molecules import Molecules, require_shared_ids
+from casmi_spec.tables.truth import Truth
+
+
+@dataclass(frozen=True)
+class Masks:
+    """The candidates of the three runs. Pass it wherever candidates are taken.
+
+    Molecule `m` becomes `m@1`, `m@2` and `m@3`, which share a structure and so always share a fold.
+    """
+
+    class_1: CandidateSources
+    class_2: CandidateSources
+    class_3: CandidateSources
+    class_prior: Sequence[float] = CLASS_PRIOR
+    """How much each run counts in a fit."""
+
+    @property
+    def runs(self) -> list[CandidateSources]:
+        return [self.class_1, self.class_2, self.class_3]
+
+    def read(
+        self, truth: Truth, molecules: Molecules | None, profile: Profile
+    ) -> tuple[Candidates, Truth, Molecules | None, Floats]:
+        parts = []
+        for label, run in zip(CLASSES, self.runs, strict=True):
+            rows = read_candidates(run, profile)
+            require_shared_ids(rows.molecule.distinct(), rows.name, truth.ids, truth.molecules.name)
+            ids = from_texts([f"{name}@{label}" for name in rows.molecule.distinct()])
+            parts.append(replace(rows, molecule=rows.molecule.renamed(ids)))
+        tripled, source = _tripled(truth.molecules)
+        tripled_truth = Truth(
+            tripled, tripled.ids, [truth.answers[row] for row in source], [truth.keys[row] for row in source]
+        )
+        return (
+            join_candidates(parts, "the runs under masks"),
+            tripled_truth,
+            molecules and _tripled(molecules)[0],
+            class_weights(tripled.columns["class"], self.class_prior),
+        )
+
+
+def _tripled(molecules: Molecules) -> tuple[Molecules, list[int]]:
+    """Each molecule once for each class, in the order of the new ids, and the row that each came from."""
+    copies = sorted(
+        (f"{name}@{label}", row, label) for row, name in enumerate(molecules.ids) for label in CLASSES
+    )
+    source = [row for _, row, _ in copies]
+    columns = {name: values[source] for name, values in molecules.columns.items()}
+    columns["class"] = np.array([label for *_, label in copies], dtype=object)
+    return Molecules(molecules.name, [name for name, *_ in copies], columns), source

@@ -1,0 +1,162 @@
+"""The one way in for tables: CSV, TSV, Parquet or JSON Lines, gzipped or not, and tables in memory."""
+
+import glob
+import io
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.files import decoded, format_suffix, is_gzipped, reading
+from casmi_spec.tables.delimited import open_stream, read_delimited
+from casmi_spec.tables.layout import Layout
+from casmi_spec.tables.table import Table
+
+Source = Any
+"""A path, a pandas DataFrame or an Arrow table."""
+
+PARQUET_SUFFIXES = (".parquet", ".pq")
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods")
+_BATCH_ROWS = 2**16
+_BATCH_BYTES = 2**24
+
+
+def is_path(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def expand(sources: Source | Sequence[Source] | None) -> list[Source]:
+    """One source or several as a list, with globs expanded (Windows shells do not) and each file once."""
+    expanded: list[Source] = []
+    for source in [] if sources is None else sources if isinstance(sources, list | tuple) else [sources]:
+        if not is_path(source):
+            expanded.append(source)
+            continue
+        pattern = str(source)
+        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))
+        expanded += [Path(match) for match in matches or [pattern]]
+    return list({source.resolve() if is_path(source) else id(source): source for source in expanded}.values())
+
+
+def read_table(source: Source, layout: Layout, name: str = "table", *, only_ours: bool = False) -> Table:
+    """`name` stands in messages for a table in memory. `only_ours` lets Parquet skip all other columns."""
+    (table,) = _tables(source, layout, name, streaming=False, only_ours=only_ours)
+    return table
+
+
+def stream_table(source: Source, layout: Layout, name: str = "table") -> Iterator[Table]:
+    """The same table in pieces of bounded size; at least one, even if there are no rows."""
+    return _tables(source, layout, name, streaming=True, only_ours=False)
+
+
+def _tables(
+    source: Source, layout: Layout, name: str, *, streaming: bool, only_ours: bool
+) -> Iterator[Table]:
+    if not is_path(source):
+        yield _laid_out(_from_memory(source, name), layout, name)
+        return
+    path = Path(source)
+    suffix = format_suffix(path)
+    if suffix in _SPREADSHEET_SUFFIXES:
+        raise InputError(f"{path}: is a spreadsheet; save the sheet as 'CSV UTF-8'")
+    with reading(path):
+        path.stat()
+        if not path.is_file():
+            raise OSError("not a regular file; save a pipe to a file first")
+        if suffix not in PARQUET_SUFFIXES + JSON_LINES_SUFFIXES:
+            yield from read_delimited(path, layout, streaming=streaming)
+            return
+        try:
+            if suffix in PARQUET_SUFFIXES:
+                pieces = _parquet(path, layout if only_ours else None, streaming)
+            else:
+                pieces = _json_lines(path, streaming)
+            yield from (_laid_out(data, layout, str(path)) for data in pieces)
+        except (pa.ArrowException, UnicodeDecodeError) as error:
+            raise InputError(
+                f"{path}: is not readable as {suffix} ({clipped(str(error), 200)}); check that it is whole, "
+                "that each column has one type, and that its extension names its format"
+            ) from None
+
+
+def _laid_out(data: pa.Table, layout: Layout, name: str) -> Table:
+    renamed = data.rename_columns(layout.resolve(data.column_names, name))
+    return Table(name, renamed.replace_schema_metadata(data.schema.metadata), tuple(data.column_names))
+
+
+def _from_memory(source: Source, name: str) -> pa.Table:
+    try:
+        if not hasattr(source, "select_dtypes"):
+            return source if isinstance(source, pa.Table) else pa.table(source)
+        frame = (
+            source.reset_index()
+            if any(source.index.names) and not set(source.index.names) & set(source)
+            else source
+        )
+        # A column of mixed Python objects has no Arrow type; as text it reads like its CSV would.
+        mixed = [
+            column for column, dtype in frame.dtypes.items() if dtype.kind == "O" and _is_mixed(frame[column])
+        ]
+        return pa.Table.from_pandas(frame.astype(dict.fromkeys(mixed, "string")), preserve_index=False)
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(
+            f"{name}: a {type(source).__name__} cannot be read as a table ({clipped(str(error), 200)}); "
+            "pass a path, a pandas DataFrame or an Arrow table"
+        ) from None
+
+
+def _is_mixed(series: Any) -> bool:
+    try:
+        pa.array(series, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        return True
+    return False
+
+
+def _parquet(path: Path, only: Layout | None, streaming: bool) -> Iterator[pa.Table]:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(
+        pa.BufferReader(open_stream(path).read()) if is_gzipped(path) else path, pre_buffer=False
+    ) as file:
+        names = file.schema_arrow.names
+        if only:
+            resolved = only.resolve(names, str(path))
+            names = [
+                name
+                for name, ours in zip(names, resolved, strict=True)
+                if ours in only.required + only.optional
+            ]
+        if streaming and file.metadata.num_rows:
+            yield from (pa.Table.from_batches([batch]) for batch in file.iter_batches(_BATCH_ROWS))
+        else:
+            yield file.read(names if only else None)
+
+
+def _json_lines(path: Path, streaming: bool) -> Iterator[pa.Table]:
+    import pyarrow.json
+
+    def parse(content: bytes, text_columns: Sequence[str]) -> pa.Table:
+        schema = pa.schema(dict.fromkeys(text_columns, pa.string()))
+        return pyarrow.json.read_json(
+            pa.BufferReader(content),
+            pyarrow.json.ReadOptions(block_size=_BATCH_BYTES),
+            pyarrow.json.ParseOptions(explicit_schema=schema),
+        )
+
+    first_line = 1
+    with open_stream(path) as raw, io.BufferedReader(raw) as stream:
+        while lines := stream.readlines(_BATCH_BYTES if streaming else -1):
+            content = b"".join(lines)
+            decoded(content, path, first_line)
+            data = parse(content, ())
+            # pyarrow takes an id such as 2024-05-01 for a timestamp.
+            dated = [column.name for column in data.schema if pa.types.is_timestamp(column.type)]
+            yield parse(content, dated).select(data.column_names) if dated else data
+            first_line += len(lines)
+    if first_line == 1:
+        raise InputError(f"{path}: is empty; it needs one JSON object a line")

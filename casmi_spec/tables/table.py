@@ -1,0 +1,101 @@
+"""A user's table once its columns are found: typed access, with errors that give the file and line."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.chem import lookup
+from casmi_spec.core.arrays import Array, Floats, Ints
+from casmi_spec.core.errors import InputError
+from casmi_spec.tables.arrow import Coded, each_text, from_texts, take, to_floats, to_mask
+from casmi_spec.tables.nulls import NULL_WORDS
+from casmi_spec.tables.numbers import NotANumberError, parse_numbers
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    data: pa.Table
+    """With our columns under our names. From a text file, every column is text."""
+    written_names: tuple[str, ...] = ()
+    """The column names as the user wrote them."""
+    line_of: Callable[[int], int] | None = field(default=None, repr=False)
+    """The line of a row, for a text file. Only called for a message, so it may be slow."""
+    delimiter: str | None = None
+
+    def __len__(self) -> int:
+        return int(self.data.num_rows)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.data.column_names
+
+    def where(self, row: int) -> str:
+        return f"{self.name}:{self.line_of(int(row))}" if self.line_of else f"{self.name}, row {row + 1}"
+
+    def rows(self, index: Ints) -> "Table":
+        line_of = self.line_of
+        return replace(
+            self, data=take(self.data, index), line_of=(lambda row: line_of(index[row])) if line_of else None
+        )
+
+    def sliced(self, start: int, length: int) -> "Table":
+        return self.rows(np.arange(start, min(start + length, len(self))))
+
+    def require_rows(self) -> "Table":
+        if not len(self):
+            raise InputError(f"{self.name}: has a header but no rows; check that it was written whole")
+        return self
+
+    def written_text(self, column: str) -> Coded:
+        try:
+            return Coded.of(self.data[column])
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            kind = self.data[column].type
+            raise InputError(f"{self.name}: column {column!r} holds {kind}; give one text a row") from None
+
+    def text(self, column: str) -> Coded:
+        """Without stray spaces; null is the empty string."""
+        coded = self.written_text(column)
+        return coded.renamed(pc.utf8_trim_whitespace(coded.values))
+
+    def filled_text(self, column: str) -> Coded:
+        coded = self.text(column)
+        if len(empty := np.flatnonzero(coded.is_empty())):
+            raise InputError(f"{self.where(empty[0])}: {column} is empty; fill it in or delete the row")
+        return coded
+
+    def structures(self, column: str = "smiles") -> Coded:
+        """SMILES as written, and SMILES in place of each InChI."""
+        coded = self.text(column)
+        if not to_mask(pc.starts_with(coded.values, "InChI=")).any():
+            return coded
+        converted = lookup.inchis_as_smiles(each_text(coded.values))
+        return coded.renamed(from_texts([converted.get(text, text) for text in each_text(coded.values)]))
+
+    def numbers(self, column: str) -> Floats:
+        """NaN where a cell is empty or says so (`NA`, `null`); any other text is an error."""
+        values = self.data[column]
+        try:
+            return to_floats(values)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            coded = self.text(column)
+        try:
+            return parse_numbers(coded.values, comma_is_decimal=self.delimiter == ";")[coded.codes]
+        except NotANumberError as error:
+            row = int(np.argmax(coded.codes == error.index))
+            raise InputError(f"{self.where(row)}: {column} is {error}") from None
+
+    def feature(self, column: str) -> Array:
+        """A user's own column: numbers if it holds only numbers, else one Python string a row."""
+        if pa.types.is_nested(self.data[column].type):
+            cells = self.data[column].to_pylist()
+            return np.array(["" if cell is None else str(cell) for cell in cells], dtype=object)
+        try:
+            return self.numbers(column)
+        except InputError:
+            coded = self.text(column)
+            blanked = ["" if text in NULL_WORDS else text for text in coded.distinct()]
+            return coded.renamed(from_texts(blanked)).objects()
