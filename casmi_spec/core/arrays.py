@@ -78,7 +78,7 @@ def scattered(index: Ints, value: Array | float, size: int, rest: float = 0.0) -
 
 def renumbering(keep: Mask) -> Ints:
     """For each kept row, its index once the others are gone."""
-    return np.asarray(np.cumsum(keep, dtype=np.int32) - 1)
+    return np.cumsum(keep, dtype=np.int32) - np.int32(1)
 
 
 def ratio(numerator: Array, denominator: Array, undefined: float = 0.0) -> Floats:
