@@ -1,0 +1,38 @@
+"""A structure as MCES sees it: elements joined by bonds that weigh their order, 1.5 if aromatic."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from rdkit import Chem
+
+from casmi_spec.chem.key import parse
+from casmi_spec.core.arrays import Floats, Ints, positions
+
+
+@dataclass(frozen=True)
+class BondGraph:
+    element: Ints
+    weight: Floats
+    """Atoms by atoms; 0 where there is no bond."""
+
+    @cached_property
+    def neighbours(self) -> tuple[Ints, Floats]:
+        """For each atom, its neighbours and the weights of the bonds to them, padded with weight 0."""
+        atom, other = np.nonzero(self.weight)
+        place = positions(atom) - 1
+        shape = len(self.element), max(int(place.max(initial=0)) + 1, 4)
+        neighbour, weight = np.zeros(shape, dtype=np.intp), np.zeros(shape)
+        neighbour[atom, place], weight[atom, place] = other, self.weight[atom, other]
+        return neighbour, weight
+
+
+@lru_cache(maxsize=1024)
+def bond_graph(smiles: str) -> BondGraph | None:
+    molecule = parse(smiles)
+    if molecule is None or not molecule.GetNumAtoms():
+        return None
+    element = [molecule.GetAtomWithIdx(index).GetAtomicNum() for index in range(molecule.GetNumAtoms())]
+    weight = Chem.GetAdjacencyMatrix(molecule, useBO=True)
+    # RDKit counts a dative bond for one of its atoms only.
+    return BondGraph(np.array(element), np.maximum(weight, weight.T))

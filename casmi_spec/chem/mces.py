@@ -1,0 +1,68 @@
+"""Myopic MCES distances (Kretschmer et al.): the bond order that two structures do not have in common."""
+
+import math
+from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+
+from casmi_spec.chem import cache, lookup
+from casmi_spec.chem.bond_graph import bond_graph
+from casmi_spec.chem.task import Task
+from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.progress import progress
+from casmi_spec.core.settings import settings
+
+SOLVER_SECONDS = 60.0
+TIMED_OUT = "timed out"
+_PAIRS_BETWEEN_SAVES = 512
+
+
+def require_mces(threshold: float, seconds: float = SOLVER_SECONDS) -> None:
+    """Fail before any long work if distances could not be computed."""
+    if not (find_spec("myopic_mces") and find_spec("highspy")):
+        raise InputError("MCES needs myopic-mces and highspy; run `pip install 'casmi-spec[mces]'`")
+    if not 0 < threshold < math.inf:
+        raise InputError(f"the MCES distance is {threshold}; give a number above 0, such as 10")
+    if not seconds > 0:
+        raise InputError(f"the solver's time limit is {seconds}; give a number of seconds above 0")
+
+
+def pair_text(first: str, second: str) -> str:
+    """One cache entry for both orders. RDKit reads nothing of a SMILES past a line break."""
+    return "\n".join(sorted(smiles.strip().partition("\n")[0] for smiles in (first, second)))
+
+
+def distances(
+    pairs: Sequence[tuple[str, str]],
+    threshold: float,
+    *,
+    always_stronger_bound: bool = False,
+    seconds: float = SOLVER_SECONDS,
+) -> list[float]:
+    """Exact below `threshold`, and from there on a lower bound that is at least `threshold`.
+
+    NaN where the solver took more than `seconds`. An unreadable structure is an error.
+    """
+    require_mces(threshold, seconds)
+    for smiles in dict.fromkeys(smiles for pair in pairs for smiles in pair):
+        if bond_graph(smiles) is None:
+            raise InputError(f"{clipped(smiles)!r} is not a readable SMILES, so it has no MCES distance")
+    arguments = float(threshold), int(always_stronger_bound), float(seconds)
+    task = Task("MCES distances", "casmi_spec.chem.mces_solver:distance_of", 0.3, arguments, effort=len)
+    texts = [pair_text(*pair) for pair in pairs]
+    known = _solved(task, texts)
+    return [math.nan if known[text] == TIMED_OUT else float(known[text]) for text in texts]
+
+
+def _solved(task: Task, texts: Iterable[str]) -> dict[str, str]:
+    """As `lookup.compute`, but a time-out is a fact about this machine just now, and is never cached."""
+    distinct = list(dict.fromkeys(texts))
+    known = cache.recall(task.name, distinct)
+    missing = [text for text in distinct if text not in known]
+    with progress(task.label, len(missing)) as advance:
+        for start in range(0, len(missing), _PAIRS_BETWEEN_SAVES):
+            batch = missing[start : start + _PAIRS_BETWEEN_SAVES]
+            with settings(cache=False), advance.standing_for(len(batch)):
+                found = lookup.compute(task, batch)
+            cache.remember(task.name, {text: value for text, value in found.items() if value != TIMED_OUT})
+            known |= found
+    return known
