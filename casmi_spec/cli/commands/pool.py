@@ -1,0 +1,139 @@
+from importlib import import_module
+from typing import Any
+
+import click
+
+from casmi_spec.cli import options
+from casmi_spec.cli.runner import Group
+
+structures = click.option(
+    "--structures",
+    cls=options.Several,
+    type=options.INPUT,
+    required=True,
+    metavar="FILE...",
+    help="Tables with a smiles column, or indexes of them: files or globs.",
+)
+molecules = click.option(
+    "--molecules", type=options.INPUT, required=True, help="molecule_id, precursor_mz and adduct."
+)
+ids = click.option(
+    "--ids", type=options.INPUT, help="Only the molecules in this table, such as a rescue list."
+)
+mask = click.option("--mask", type=options.INPUT, help="Hide every structure that has a key of this table.")
+
+
+def _api() -> Any:
+    return import_module("casmi_spec.pool")
+
+
+@click.group("pool", cls=Group)
+def command() -> None:
+    """Build candidate pools from tables of structures, choose their window, and add analogues.
+
+    \b
+    Example:
+      casmi-spec pool build --structures candidates.csv --molecules molecules.csv -o pool.csv
+    """
+
+
+@command.command("index")
+@structures
+@options.output("the index, as .parquet")
+@options.metric
+def index(**arguments: Any) -> object:
+    """Weigh, deduplicate and sort tables of structures once, for quick queries.
+
+    Give the index wherever --structures is taken. It is refused once one of its tables has changed.
+
+    \b
+    Example:
+      casmi-spec pool index --structures candidates.csv -o index.parquet
+    """
+    return _api().index(**arguments)
+
+
+@command.command("build")
+@structures
+@molecules
+@options.output("the candidates")
+@ids
+@mask
+@options.ppm
+@options.floor_mda
+@click.option("--channel", default="pool", show_default=True, help="The channel's name in the output.")
+@options.metric
+def build(**arguments: Any) -> object:
+    """List each molecule's structures within a mass window.
+
+    There is one row a key, with the sources that hold it. Every score is 0.
+
+    \b
+    Example:
+      casmi-spec pool build --structures candidates.csv --molecules molecules.csv -o pool.csv
+    """
+    return _api().build(**arguments)
+
+
+@command.command("sweep")
+@structures
+@click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
+@options.molecules
+@options.candidates
+@click.option("--channel", help="The channel whose scores rank the pools, if there are several.")
+@mask
+@click.option(
+    "--ppm",
+    type=options.NUMBERS,
+    metavar="P1,P2,...",
+    default="1,2,5,10,20,50",
+    show_default=True,
+    help="The half-widths to try.",
+)
+@click.option(
+    "--union",
+    "unions",
+    multiple=True,
+    metavar="A+B",
+    help="A union of sources; may be repeated.  [default: each alone, then the first two, three, ...]",
+)
+@options.floor_mda
+@options.metric
+def sweep(candidates: tuple[str, ...], **arguments: Any) -> object:
+    """Set coverage against pool size, over mass windows and unions of sources.
+
+    It marks the knee, where recall stops rising faster than 1/n falls. --html plots it.
+
+    \b
+    Example:
+      casmi-spec pool sweep --structures candidates.csv --truth truth.csv --molecules molecules.csv
+    """
+    return _api().sweep(candidates=candidates or None, **arguments)
+
+
+@command.command("expand")
+@structures
+@molecules
+@options.output("the analogues")
+@ids
+@options.truth
+@mask
+@click.option("--operators", type=options.INPUT, help="An operators file.  [default: the fifteen shipped]")
+@click.option(
+    "--only", cls=options.Several, metavar="NAME...", help="Only these operators or sets, such as `core`."
+)
+@options.ppm
+@options.floor_mda
+@options.seed
+@options.metric
+def expand(**arguments: Any) -> object:
+    """Make the one-step analogues of known structures that fall in each molecule's window.
+
+    The output is an `analog` channel with parent and operator. Reach is reported by operator, beside dilution.
+    To measure it on class 3 queries, give the answers as both --truth and --mask.
+
+    \b
+    Example:
+      casmi-spec pool expand --structures truth.csv --molecules molecules.csv --only core -o analog.csv
+    """
+    return _api().expand(**arguments)

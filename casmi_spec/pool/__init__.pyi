@@ -1,0 +1,10 @@
+from .building import BuiltPool as BuiltPool
+from .building import build as build
+from .expanding import PoolExpansion as PoolExpansion
+from .expanding import expand as expand
+from .indexing import PoolIndex as PoolIndex
+from .indexing import index as index
+from .operators import Operators as Operators
+from .operators import load_operators as load_operators
+from .sweeping import PoolSweep as PoolSweep
+from .sweeping import sweep as sweep

@@ -1,0 +1,76 @@
+"""`pool build`: each molecule's structures within a mass window, as a candidates table."""
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.chem.release import sign
+from casmi_spec.core import defaults
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.files import PathLike, refuse_overwrite
+from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+from casmi_spec.core.results import Result
+from casmi_spec.pool.answers import read_mask, without
+from casmi_spec.pool.output import PoolSize, candidates_table
+from casmi_spec.pool.sources import StructureSources, open_tables, paths_of, source_names
+from casmi_spec.pool.structures import Matched, Structures
+from casmi_spec.pool.windows import Ids, Windows
+from casmi_spec.tables.arrow import Coded, from_texts
+from casmi_spec.tables.molecules import read_molecules
+from casmi_spec.tables.read import Source
+from casmi_spec.tables.stamp import stamped
+from casmi_spec.tables.write import write_table
+
+
+class BuiltPool(Result):
+    output: str
+    ppm: float
+    floor_mda: float
+    n_molecules: int
+    size: PoolSize
+    sources: dict[str, int] = Field(description="The candidates that each source holds.")
+    n_masked: int = Field(description="Rows in a window that the mask removed.")
+
+
+def build(
+    structures: StructureSources,
+    molecules: Source,
+    output: PathLike,
+    *,
+    ids: Ids | None = None,
+    mask: Source | None = None,
+    ppm: float = defaults.MASS_PPM,
+    floor_mda: float = defaults.MASS_FLOOR_MDA,
+    channel: str = "pool",
+    metric: str = DEFAULT_METRIC,
+) -> BuiltPool:
+    """Write each molecule's candidates: one row a key, with the sources that hold it and a constant score."""
+    profile = profile_named(metric)
+    signature = sign(profile)
+    if not channel.strip():
+        raise InputError("the channel's name is empty; give one, such as 'pool'")
+    tables = open_tables(structures, profile)
+    refuse_overwrite([output], [*paths_of(tables), molecules, ids, mask])
+    windows, masked = Windows.of(read_molecules(molecules), ids, ppm, floor_mda), read_mask(mask)
+    found, n_masked = without(Structures.within(tables, windows.ranges(), profile), masked, profile)
+    matched = Matched.of(found, *windows.matches(found.mass), profile)
+
+    held = {name: matched.having(matched.from_source(name)) for name in sorted(source_names(tables))}
+    label = Coded.constant("", len(matched.speaker))
+    for name, holds in held.items():
+        texts = label.distinct()
+        longer = [f"{text}+{name}" if text else name for text in texts]
+        label = Coded(from_texts(texts + longer), label.codes + holds * len(texts)).sorted()
+    chosen = matched.speakers
+    columns = {"source": label.column()} | ({"key": chosen.key.column()} if chosen.key else {})
+    table = candidates_table(windows, matched.owner, chosen.smiles, chosen.mass, channel, columns)
+    write_table(stamped(table, signature) if chosen.key else table, output)
+    return BuiltPool(
+        signature=signature,
+        output=str(output),
+        ppm=ppm,
+        floor_mda=floor_mda,
+        n_molecules=len(windows.ids),
+        size=PoolSize.of(np.bincount(matched.owner, minlength=len(windows.ids))),
+        sources={name: int(holds.sum()) for name, holds in held.items()},
+        n_masked=n_masked,
+    )

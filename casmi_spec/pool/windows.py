@@ -1,0 +1,111 @@
+"""The molecules that a pool is for, and which masses fall in whose window."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats, Ints, Mask
+from casmi_spec.core.errors import InputError, counted, examples
+from casmi_spec.tables.molecules import Molecules, read_ids
+from casmi_spec.tables.precursors import Precursors, window_width, within_window
+from casmi_spec.tables.read import Source
+
+MOST_ROWS = 50_000_000
+# Ranges of mass only narrow the search, so they err wide. `within_window` decides.
+_SLACK = 1e-6
+
+Ids = Source | Collection[str]
+"""A table with `molecule_id`, or the ids themselves."""
+
+
+def spans(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every index from each start up to its stop, after the number of the span that it is in."""
+    sizes = stops - starts
+    require_room(int(sizes.sum()))
+    span = np.repeat(np.arange(len(sizes)), sizes)
+    return span, np.arange(len(span)) + (stops - np.cumsum(sizes))[span]
+
+
+def require_room(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"the pool would pass the limit of {MOST_ROWS:,} rows; narrow --ppm, or take fewer molecules at a time"
+        )
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Ranges of mass with both ends included."""
+
+    low: Floats
+    """Rising."""
+    reach: Floats
+    """The highest mass of this range and all before it."""
+
+    @classmethod
+    def of(cls, low: Floats, high: Floats) -> "Ranges":
+        order = np.argsort(low)
+        return cls(low[order], np.maximum.accumulate(high[order]))
+
+    def overlap(self, low: Floats, high: Floats) -> Mask:
+        last = np.searchsorted(self.low, high, side="right") - 1
+        return (last >= 0) & (self.reach[last] >= low)
+
+
+@dataclass(frozen=True)
+class Windows:
+    ids: list[str]
+    precursors: Precursors
+    ppm: float
+    floor_mda: float
+
+    @classmethod
+    def of(cls, molecules: Molecules, ids: Ids | None, ppm: float, floor_mda: float) -> "Windows":
+        require_widths(ppm, floor_mda)
+        if ids is not None and not isinstance(ids, list | tuple | set | frozenset):
+            ids = read_ids(ids)
+        chosen = sorted(set(molecules.ids if ids is None else ids))
+        if not chosen:
+            raise InputError("the list of ids is empty; give at least one, or leave it out to take all")
+        if absent := sorted(set(chosen).difference(molecules.ids)):
+            raise InputError(
+                f"{molecules.name}: has no row for {counted(len(absent), 'molecule')}: {examples(absent)}; add them"
+            )
+        try:
+            precursors = Precursors.of(molecules.aligned(chosen), chosen)
+        except InputError as error:
+            raise InputError(f"{molecules.name}: {error}") from None
+        # With no measurement the window would be the whole table.
+        unmeasured = ~(np.isfinite(precursors.neutral_mass()) & (precursors.mz > 0))
+        if unmeasured.any():
+            raise InputError(
+                f"{molecules.name}: no positive precursor_mz, or no adduct, for "
+                f"{examples(np.array(chosen)[unmeasured])}; fill them in, or leave those molecules out"
+            )
+        return cls(chosen, precursors, ppm, floor_mda)
+
+    def _ends(self) -> tuple[Floats, Floats]:
+        width = window_width(self.precursors.mz, self.ppm, self.floor_mda) + _SLACK
+        return self.precursors.neutral_mass(-width), self.precursors.neutral_mass(width)
+
+    def ranges(self, shifts: Sequence[float] = (0.0,)) -> Ranges:
+        """The masses that one of the shifts would bring into a window."""
+        return Ranges.of(*(np.subtract.outer(end, shifts).ravel() for end in self._ends()))
+
+    def holds(self, molecule: Ints, mass: Floats) -> Mask:
+        error = self.precursors.error(molecule, mass)
+        return within_window(error, self.precursors.mz[molecule], self.ppm, self.floor_mda)
+
+    def matches(self, mass: Floats) -> tuple[Ints, Ints]:
+        """Each molecule with each row of the rising `mass` that is in its window."""
+        molecule, row = spans(*(np.searchsorted(mass, end) for end in self._ends()))
+        inside = self.holds(molecule, mass[row])
+        return molecule[inside], row[inside]
+
+
+def require_widths(*widths: float) -> None:
+    for width in widths:
+        if not 0 <= width < math.inf:
+            raise InputError(f"a mass window is {width} wide; give --ppm and --floor-mda as numbers from 0")
