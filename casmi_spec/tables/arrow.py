@@ -4,7 +4,7 @@ pyarrow's own converters import pandas whenever it is installed, which takes lon
 These go through buffers instead.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,6 +110,9 @@ class Coded:
             return self
         merged = Coded.of(values)
         return Coded(merged.values, merged.codes[self.codes])
+
+    def mapped(self, function: Callable[[str], str]) -> "Coded":
+        return self.renamed(from_texts([function(text) for text in each_text(self.values)]))
 
     def rows(self, index: Ints | Mask) -> "Coded":
         return Coded(self.values, self.codes[index])

@@ -17,7 +17,7 @@ from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.files import decoded, is_gzipped, read_head
 from casmi_spec.tables.arrow import to_mask
 from casmi_spec.tables.header import Header, find_header
-from casmi_spec.tables.layout import Layout
+from casmi_spec.tables.layout import Layout, NoColumnError
 from casmi_spec.tables.table import Table
 
 _BLOCK_BYTES = 2**22
@@ -36,7 +36,7 @@ def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[T
     decoded(b"".join(raw_lines), path)
     header = find_header([decoded(line, path) for line in raw_lines], layout)
     if header is None:
-        raise InputError(f"{path}: is empty; it needs a header with {', '.join(layout.required)}")
+        raise NoColumnError(f"{path}: is empty; it needs a header with {', '.join(layout.required)}")
     names = layout.resolve(header.names, f"{path}:{header.line}")
     header_bytes = sum(map(len, raw_lines[: header.line]))
 

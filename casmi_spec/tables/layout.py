@@ -3,12 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from casmi_spec.core.errors import InputError, examples
 
 STRUCTURE_NAMES = ("smiles", "normalized_smiles", "canonical_smiles", "isomeric_smiles", "inchi")
 
 
+class NoColumnError(InputError):
+    """A table lacks a column that it needs, or has no header at all."""
+
+
+@lru_cache(maxsize=2**12)
 def normal_name(name: str) -> str:
     """`Molecule ID`, `molecule-id` and ` moleculeId ` are one name."""
     return re.sub(r"[\s_\-.\ufeff]+", "", name).casefold()
@@ -27,12 +33,13 @@ class Layout:
     optional: tuple[str, ...] = ()
     spellings: Mapping[str, Sequence[str]] = field(default_factory=lambda: {"smiles": STRUCTURE_NAMES})
     """For one of our names, the names it may have in the file, best first. By default, just itself."""
+    remedy: str = "rename or add it"
 
     def _matches(self, ours: str, names: Sequence[str]) -> list[int]:
         normal = [normal_name(name) for name in names]
         for spelling in self.spellings.get(ours, (ours,)):
-            if found := [index for index, name in enumerate(normal) if name == normal_name(spelling)]:
-                return found
+            if (wanted := normal_name(spelling)) in normal:
+                return [index for index, name in enumerate(normal) if name == wanted]
         return []
 
     def missing(self, names: Sequence[str]) -> list[str]:
@@ -42,7 +49,7 @@ class Layout:
         """A distinct name for each column: ours where it is one of ours."""
         if missing := self.missing(names):
             wanted = " and ".join(repr(self.spellings.get(ours, (ours,))[0]) for ours in missing)
-            raise InputError(f"{where}: no column {wanted} among {examples(names, 12)}; rename or add it")
+            raise NoColumnError(f"{where}: no column {wanted} among {examples(names, 12)}; {self.remedy}")
         ours_at = {}
         for ours in (*self.required, *self.optional):
             found = self._matches(ours, names)
@@ -54,7 +61,7 @@ class Layout:
         resolved, taken = [], {*self.required, *self.optional}
         for index, name in enumerate(names):
             unique = ours_at.get(index, name.strip())
-            if index not in ours_at and unique in taken:
+            while index not in ours_at and unique in taken:
                 unique = f"{unique}.{index + 1}"
             resolved.append(unique)
             taken.add(unique)

@@ -75,10 +75,10 @@ def read_ids(source: Source) -> list[str]:
 
 
 def require_shared_ids(
-    ours: Collection[str], our_name: str, theirs: Collection[str], their_name: str
+    ours: Collection[str], our_name: str, theirs: Collection[str], their_name: str, remedy: str = "make them agree"
 ) -> None:
     if set(ours).isdisjoint(theirs):
         raise InputError(
             f"no molecule_id is shared by {our_name} ({examples(sorted(ours))}) and {their_name} "
-            f"({examples(sorted(theirs))}); ids are text and are compared exactly, so make them agree"
+            f"({examples(sorted(theirs))}); ids are text and are compared exactly, so {remedy}"
         )

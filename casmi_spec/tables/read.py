@@ -1,16 +1,16 @@
 """The one way in for tables: CSV, TSV, Parquet or JSON Lines, gzipped or not, and tables in memory."""
 
 import glob
-import io
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import decoded, format_suffix, is_gzipped, reading
+from casmi_spec.core.files import format_suffix, is_gzipped, reading
 from casmi_spec.tables.delimited import open_stream, read_delimited
 from casmi_spec.tables.layout import Layout
 from casmi_spec.tables.table import Table
@@ -22,11 +22,22 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 _SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods")
 _BATCH_ROWS = 2**16
-_BATCH_BYTES = 2**24
 
 
 def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def is_delimited(path: Path) -> bool:
+    return format_suffix(path) not in PARQUET_SUFFIXES + JSON_LINES_SUFFIXES
+
+
+@contextmanager
+def within_memory(name: object) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError(f"{name}: does not fit in memory; split it, or use a larger machine") from None
 
 
 def expand(sources: Source | Sequence[Source] | None) -> list[Source]:
@@ -61,21 +72,27 @@ def _tables(
         return
     path = Path(source)
     suffix = format_suffix(path)
+    if suffix == ".json":
+        raise InputError(f"{path}: JSON is read one object a line; save it so, and name it .jsonl")
     if suffix in _SPREADSHEET_SUFFIXES:
         raise InputError(f"{path}: is a spreadsheet; save the sheet as 'CSV UTF-8'")
-    with reading(path):
+    with reading(path), within_memory(path):
         path.stat()
         if not path.is_file():
             raise OSError("not a regular file; save a pipe to a file first")
-        if suffix not in PARQUET_SUFFIXES + JSON_LINES_SUFFIXES:
+        if is_delimited(path):
             yield from read_delimited(path, layout, streaming=streaming)
             return
         try:
             if suffix in PARQUET_SUFFIXES:
                 pieces = _parquet(path, layout if only_ours else None, streaming)
             else:
-                pieces = _json_lines(path, streaming)
+                from casmi_spec.tables.json_lines import read_json_lines
+
+                pieces = read_json_lines(path, streaming)
             yield from (_laid_out(data, layout, str(path)) for data in pieces)
+        except MemoryError:
+            raise
         except (pa.ArrowException, UnicodeDecodeError) as error:
             raise InputError(
                 f"{path}: is not readable as {suffix} ({clipped(str(error), 200)}); check that it is whole, "
@@ -135,28 +152,3 @@ def _parquet(path: Path, only: Layout | None, streaming: bool) -> Iterator[pa.Ta
             yield from (pa.Table.from_batches([batch]) for batch in file.iter_batches(_BATCH_ROWS))
         else:
             yield file.read(names if only else None)
-
-
-def _json_lines(path: Path, streaming: bool) -> Iterator[pa.Table]:
-    import pyarrow.json
-
-    def parse(content: bytes, text_columns: Sequence[str]) -> pa.Table:
-        schema = pa.schema(dict.fromkeys(text_columns, pa.string()))
-        return pyarrow.json.read_json(
-            pa.BufferReader(content),
-            pyarrow.json.ReadOptions(block_size=_BATCH_BYTES),
-            pyarrow.json.ParseOptions(explicit_schema=schema),
-        )
-
-    first_line = 1
-    with open_stream(path) as raw, io.BufferedReader(raw) as stream:
-        while lines := stream.readlines(_BATCH_BYTES if streaming else -1):
-            content = b"".join(lines)
-            decoded(content, path, first_line)
-            data = parse(content, ())
-            # pyarrow takes an id such as 2024-05-01 for a timestamp.
-            dated = [column.name for column in data.schema if pa.types.is_timestamp(column.type)]
-            yield parse(content, dated).select(data.column_names) if dated else data
-            first_line += len(lines)
-    if first_line == 1:
-        raise InputError(f"{path}: is empty; it needs one JSON object a line")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.errors import InputError
-from casmi_spec.tables.arrow import Coded, each_text, from_texts, take, to_floats, to_mask
+from casmi_spec.tables.arrow import Coded, each_text, take, to_floats, to_mask
 from casmi_spec.tables.nulls import NULL_WORDS
 from casmi_spec.tables.numbers import NotANumberError, parse_numbers
 
@@ -69,11 +69,7 @@ class Table:
 
     def structures(self, column: str = "smiles") -> Coded:
         """SMILES as written, and SMILES in place of each InChI."""
-        coded = self.text(column)
-        if not to_mask(pc.starts_with(coded.values, "InChI=")).any():
-            return coded
-        converted = lookup.inchis_as_smiles(each_text(coded.values))
-        return coded.renamed(from_texts([converted.get(text, text) for text in each_text(coded.values)]))
+        return as_smiles(self.text(column))
 
     def numbers(self, column: str) -> Floats:
         """NaN where a cell is empty or says so (`NA`, `null`); any other text is an error."""
@@ -96,6 +92,16 @@ class Table:
         try:
             return self.numbers(column)
         except InputError:
-            coded = self.text(column)
-            blanked = ["" if text in NULL_WORDS else text for text in coded.distinct()]
-            return coded.renamed(from_texts(blanked)).objects()
+            return self.text(column).mapped(unless_null).objects()
+
+
+def unless_null(text: str) -> str:
+    return "" if text in NULL_WORDS else text
+
+
+def as_smiles(structures: Coded) -> Coded:
+    """With SMILES in place of each readable InChI."""
+    if not to_mask(pc.starts_with(structures.values, "InChI=")).any():
+        return structures
+    converted = lookup.inchis_as_smiles(each_text(structures.values))
+    return structures.mapped(lambda text: converted.get(text, text))

@@ -1,0 +1,1 @@
+"""Engines' own files, turned into candidates tables."""
