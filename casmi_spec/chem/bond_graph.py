@@ -1,5 +1,6 @@
 """A structure as MCES sees it: elements joined by bonds that weigh their order, 1.5 if aromatic."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -36,3 +37,21 @@ def bond_graph(smiles: str) -> BondGraph | None:
     weight = Chem.GetAdjacencyMatrix(molecule, useBO=True)
     # RDKit counts a dative bond for one of its atoms only.
     return BondGraph(np.array(element), np.maximum(weight, weight.T))
+
+
+def environments_of(smiles: str) -> str:
+    """Each kind of atom with its count, as in `6,8:4*2` for two carbons with only a double bond to oxygen.
+
+    Bond orders are doubled to make them whole. Empty if the structure is unreadable.
+    """
+    graph = bond_graph(smiles)
+    if graph is None:
+        return ""
+    atom, other = np.nonzero(graph.weight)
+    halves = (2 * graph.weight[atom, other]).astype(int)
+    kinds = [str(element) for element in graph.element.tolist()]
+    for index, element, order in sorted(
+        zip(atom.tolist(), graph.element[other].tolist(), halves.tolist(), strict=True)
+    ):
+        kinds[index] += f",{element}:{order}"
+    return " ".join(f"{kind}*{count}" for kind, count in sorted(Counter(kinds).items()))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 
 from casmi_spec.chem import cache, lookup
@@ -56,13 +57,14 @@ def distances(
 def _solved(task: Task, texts: Iterable[str]) -> dict[str, str]:
     """As `lookup.compute`, but a time-out is a fact about this machine just now, and is never cached."""
     distinct = list(dict.fromkeys(texts))
-    known = cache.recall(task.name, distinct)
+    name = replace(task, arguments=task.arguments[:-1]).name  # The time limit changes no distance.
+    known = cache.recall(name, distinct)
     missing = [text for text in distinct if text not in known]
     with progress(task.label, len(missing)) as advance:
         for start in range(0, len(missing), _PAIRS_BETWEEN_SAVES):
             batch = missing[start : start + _PAIRS_BETWEEN_SAVES]
             with settings(cache=False), advance.standing_for(len(batch)):
                 found = lookup.compute(task, batch)
-            cache.remember(task.name, {text: value for text, value in found.items() if value != TIMED_OUT})
+            cache.remember(name, {text: value for text, value in found.items() if value != TIMED_OUT})
             known |= found
     return known

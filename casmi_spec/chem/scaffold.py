@@ -1,0 +1,30 @@
+"""Bemis-Murcko scaffolds: the rings, and the chains that join them."""
+
+from collections.abc import Iterable
+
+from rdkit import Chem, rdBase
+
+from casmi_spec.chem import lookup
+from casmi_spec.chem.key import parse
+from casmi_spec.chem.task import Task
+
+NO_RING = "-"
+_SCAFFOLD = Task("scaffolds", "casmi_spec.chem.scaffold:scaffold_of", 5e-4)
+
+
+def scaffolds(texts: Iterable[str]) -> dict[str, str]:
+    """Stereo-free canonical SMILES; `NO_RING` if there is none, and empty if the structure is unreadable."""
+    return lookup.compute(_SCAFFOLD, texts)
+
+
+def scaffold_of(smiles: str) -> str:
+    molecule = parse(smiles)
+    if molecule is None or not molecule.GetNumAtoms():
+        return ""
+    with rdBase.BlockLogs():
+        Chem.RemoveStereochemistry(molecule)
+        scaffold = Chem.MurckoDecompose(molecule)
+        scaffold.ClearComputedProps()
+        scaffold.UpdatePropertyCache(strict=False)
+        Chem.FastFindRings(scaffold)
+        return str(Chem.MolToSmiles(scaffold, isomericSmiles=False)) or NO_RING

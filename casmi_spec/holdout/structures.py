@@ -1,0 +1,86 @@
+"""The structures of a table that may have millions of rows, and of a holdout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from casmi_spec.core.arrays import Ints, Mask
+from casmi_spec.core.errors import InputError, clipped, counted, examples, log
+from casmi_spec.tables.arrow import Coded
+from casmi_spec.tables.layout import Layout
+from casmi_spec.tables.read import Source, read_table
+from casmi_spec.tables.table import Table
+from casmi_spec.tables.truth import alternatives
+
+
+@dataclass(frozen=True)
+class Structures:
+    table: Table
+    texts: list[str]
+    """Distinct and sorted, so that row order plays no part."""
+    of_row: Ints
+
+    def check_readable(self, readable: Mask, skip: bool) -> int:
+        """The number of rows whose structure is not readable, which is an error unless they may be skipped."""
+        rows = np.flatnonzero(~readable[self.of_row])
+        if not len(rows):
+            return 0
+        texts = examples(self.texts[index] for index in np.flatnonzero(~readable))
+        problem = f"{self.table.where(rows[0])}: the structure cannot be read, in {counted(len(rows), 'row')}"
+        if not skip:
+            raise InputError(
+                f"{problem} ({texts}), and could be a leak; correct or delete it, or pass --skip-unreadable"
+            )
+        log.warning(f"{problem} ({texts}); left out")
+        return len(rows)
+
+
+def read_structures(
+    source: Source, name: str, required: Sequence[str] = (), optional: Sequence[str] = ()
+) -> Structures:
+    """Of a Parquet file, only the structures and the named columns are read."""
+    layout = Layout(("smiles", *required), tuple(column for column in optional if column not in required))
+    table = read_table(source, layout, name, only_ours=True).require_rows()
+    smiles = table.structures().sorted()
+    return Structures(table, smiles.distinct(), smiles.codes)
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """Molecules by their id; without a `molecule_id` column, each distinct cell is a molecule and its own id."""
+
+    structures: Structures
+    id_of_row: Coded
+    answers: dict[str, list[str]]
+    """In the order of the ids; each with its accepted structures, sorted."""
+
+    @property
+    def texts(self) -> list[str]:
+        return sorted({text for texts in self.answers.values() for text in texts})
+
+    def require_readable(self, readable: Mask) -> None:
+        """`readable` is for `texts`."""
+        unreadable = {text for text, fine in zip(self.texts, readable, strict=True) if not fine}
+        for index, cell in enumerate(self.structures.texts):
+            if not unreadable.isdisjoint(_accepted(cell)):
+                where = self.structures.table.where(int(np.argmax(self.structures.of_row == index)))
+                raise InputError(
+                    f"{where}: the structure {clipped(cell)!r} cannot be read or has no key, so it cannot be "
+                    "held out; correct it, or delete the row"
+                )
+
+
+def _accepted(cell: str) -> list[str]:
+    return alternatives(cell) or [cell]
+
+
+def read_holdout(source: Source) -> Holdout:
+    structures = read_structures(source, "holdout", optional=("molecule_id", "spectrum_id"))
+    table = structures.table
+    ids = (table.filled_text("molecule_id") if "molecule_id" in table else table.structures()).sorted()
+    names = ids.distinct()
+    answers: dict[str, set[str]] = {name: set() for name in names}
+    for molecule, cell in np.unique([ids.codes, structures.of_row], axis=1).T:
+        answers[names[molecule]].update(_accepted(structures.texts[cell]))
+    return Holdout(structures, ids, {name: sorted(texts) for name, texts in answers.items()})
