@@ -65,7 +65,7 @@ def read_mask(source: Source | None) -> list[str]:
 
 
 def without(found: Structures, masked: list[str], profile: Profile) -> tuple[Structures, int]:
-    """The rows that share no key with a masked structure, and the number of the others."""
+    """The rows that share no key with a masked structure, and the number of SMILES that do."""
     if not masked:
         return found, 0
     key = found.key or _keys_if_alike(found.smiles, _skeletons(masked), profile)
@@ -77,4 +77,4 @@ def without(found: Structures, masked: list[str], profile: Profile) -> tuple[Str
             (text for text, own in lookup.skeletons(masked).items() if own in alike), profile
         ).values()
     gone = np.isin(np.array(key.distinct(), dtype=str), list(set(hidden) - {""}))[key.codes]
-    return found.rows(~gone), int(gone.sum())
+    return found.rows(~gone), len(np.unique(found.smiles.codes[gone]))

@@ -28,7 +28,7 @@ class BuiltPool(Result):
     n_molecules: int
     size: PoolSize
     sources: dict[str, int] = Field(description="The candidates that each source holds.")
-    n_masked: int = Field(description="Rows in a window that the mask removed.")
+    n_masked: int = Field(description="Distinct SMILES in a window that the mask removed.")
 
 
 def build(

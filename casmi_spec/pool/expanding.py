@@ -4,33 +4,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from pydantic import Field
 
-from casmi_spec.chem import lookup
 from casmi_spec.chem.release import sign
-from casmi_spec.chem.task import Task
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Ints, Mask, group_any, run_starts
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.core.files import PathLike, refuse_overwrite
-from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.metric.resampling import interval
 from casmi_spec.pool.answers import hits, is_answer, read_mask, without
 from casmi_spec.pool.operators import SHIPPED, Operator, load_operators
 from casmi_spec.pool.output import PoolSize, candidates_table
+from casmi_spec.pool.routes import Routes, stereo_free
 from casmi_spec.pool.sources import StructureSources, open_tables, paths_of
 from casmi_spec.pool.structures import Matched, Structures
-from casmi_spec.pool.windows import Ids, Windows, require_room, spans
+from casmi_spec.pool.windows import Ids, Windows
 from casmi_spec.tables.arrow import Coded, from_numpy, from_texts, take
 from casmi_spec.tables.identity import pairs
 from casmi_spec.tables.molecules import read_molecules
 from casmi_spec.tables.read import Source
-from casmi_spec.tables.truth import read_truth
+from casmi_spec.tables.truth import Truth, read_truth
 from casmi_spec.tables.write import write_table
 
 CHANNEL = "analog"
-_FLAT = Task("stereo-free SMILES", "casmi_spec.chem.reactions:flat_smiles_of", 3e-4)
 
 
 class Yield(Record):
@@ -59,7 +58,9 @@ class PoolExpansion(Result):
     ppm: float
     floor_mda: float
     n_molecules: int
-    n_masked: int = Field(description="Rows in a window, or that could be parents, that the mask removed.")
+    n_masked: int = Field(
+        description="Distinct SMILES, of candidates or possible parents, that the mask removed."
+    )
     known: PoolSize = Field(description="The pools that `build` gives.")
     expanded: PoolSize = Field(description="Those pools with the analogues.")
     overall: Yield
@@ -67,18 +68,6 @@ class PoolExpansion(Result):
     coverage_before: float | None
     coverage_after: float | None
     operators: dict[str, OperatorYield]
-
-
-@dataclass(frozen=True)
-class _Routes:
-    """Each way from a parent to a product in a molecule's window."""
-
-    molecule: Ints
-    operator: Ints
-    parent: Ints
-    product: Coded
-    reacted: list[Ints]
-    """For each operator, the distinct stereo-free parents."""
 
 
 def expand(
@@ -103,67 +92,30 @@ def expand(
     tables = open_tables(structures, profile)
     refuse_overwrite([output], [*paths_of(tables), molecules, ids, truth, mask, operators or SHIPPED])
     windows, masked = Windows.of(read_molecules(molecules), ids, ppm, floor_mda), read_mask(mask)
-    answers, n_molecules = None if truth is None else read_truth(truth, profile), len(windows.ids)
-    if answers and (absent := sorted(set(windows.ids).difference(answers.ids))):
-        raise InputError(
-            f"{answers.molecules.name}: has no answer for {counted(len(absent), 'molecule')}: {examples(absent)}; "
-            "give this table as --ids too, to expand only the molecules that it has"
-        )
-    shifts = np.array([operator.shift for operator in chosen])
-    found, n_masked = without(
-        Structures.within(tables, windows.ranges([0.0, *shifts]), profile), masked, profile
-    )
+    answers = None if truth is None else _answers_for(windows.ids, truth, profile)
+    ranges = windows.ranges([0.0, *(operator.shift for operator in chosen)])
+    found, n_masked = without(Structures.within(tables, ranges, profile), masked, profile)
     known = Matched.of(found, *windows.matches(found.mass), profile)
-    routes = _routes(found, windows, chosen)
+    made = _Made.of(Routes.of(found, windows, chosen), known, found)
+    reach = _Reach.of(made.routes, known, windows.ids, answers, profile, seed) if answers else None
+    write_table(made.table(found, windows, chosen), output)
 
-    # One numbering for products and known structures: equal for the same molecule and stereo-free SMILES.
-    both = Coded.joined([routes.product, _flat(known.rows.smiles)])
-    forms, form = np.unique(
-        pairs(np.append(routes.molecule, known.molecule), both.codes), return_inverse=True
-    )
-    made, listed = np.split(form, [len(routes.molecule)])
-    new = ~np.isin(made, listed)
-    order = np.flatnonzero(new)[
-        np.lexsort((found.smiles.codes[routes.parent[new]], routes.operator[new], made[new]))
-    ]
-    first = order[run_starts(made[order])]
-    columns = {
-        "parent": found.smiles.rows(routes.parent[first]).column(),
-        "operator": take(from_texts([operator.name for operator in chosen]), routes.operator[first]),
-        "n_routes": from_numpy(np.bincount(made)[made[first]]),
-    }
-    mass = found.mass[routes.parent[first]] + shifts[routes.operator[first]]
-    table = candidates_table(
-        windows, routes.molecule[first], routes.product.rows(first), mass, CHANNEL, columns
-    )
-
-    reached = covered = None
-    if answers:
-        right = is_answer(windows.ids, routes.molecule, routes.product, None, answers, profile)
-        reached = np.zeros((len(chosen), n_molecules), dtype=bool)
-        reached[routes.operator[right], routes.molecule[right]] = True
-        covered = group_any(known.owner, hits(known, windows.ids, answers, profile), n_molecules)
-    write_table(table, output)
-
-    def yield_of(used: Ints) -> Yield:
-        own = np.isin(routes.operator, used)
-        n_known, n_analogues = len(known.speaker), len(np.unique(made[own & new]))
+    def yield_of(used: Sequence[int]) -> Yield:
+        own = np.isin(made.routes.operator, used)
+        n_known, n_analogues = len(known.speaker), len(np.unique(made.form[own & made.new]))
         return Yield(
-            n_parents=len(np.unique(np.concatenate([routes.reacted[at] for at in used]))),
+            n_parents=len(np.unique(np.concatenate([made.routes.reacted[at] for at in used]))),
             n_analogues=n_analogues,
             dilution=1 + n_analogues / n_known if n_known else None,
-            known_reach=_share(known.having(group_any(made, own, len(forms))[listed])),
-            reach=None if reached is None else _share(reached[used].any(axis=0)),
+            known_reach=known.having(np.isin(made.known_form, made.form[own])).mean() if n_known else None,
+            reach=float(reach.by(own).mean()) if reach else None,
         )
 
-    sizes = np.bincount(known.owner, minlength=n_molecules)
-    reach_ci = coverage_after = None
-    if answers and reached is not None and covered is not None:
-        group = answers.groups()[np.isin(answers.ids, windows.ids)]
-        reach_ci, coverage_after = (
-            interval(reached.any(axis=0) * 1.0, group, seed),
-            _share(covered | reached.any(axis=0)),
-        )
+    def sole_reach(at: int) -> float | None:
+        own = made.routes.operator == at
+        return float((reach.by(own) & ~reach.by(~own)).mean()) if reach else None
+
+    n_molecules = len(windows.ids)
     return PoolExpansion(
         signature=signature,
         output=str(output),
@@ -171,58 +123,95 @@ def expand(
         floor_mda=floor_mda,
         n_molecules=n_molecules,
         n_masked=n_masked,
-        known=PoolSize.of(sizes),
-        expanded=PoolSize.of(sizes + np.bincount(routes.molecule[first], minlength=n_molecules)),
-        overall=yield_of(np.arange(len(chosen))),
-        reach_ci=reach_ci,
-        coverage_before=None if covered is None else _share(covered),
-        coverage_after=coverage_after,
+        known=PoolSize.of(np.bincount(known.owner, minlength=n_molecules)),
+        expanded=PoolSize.of(
+            np.bincount(np.append(known.owner, made.routes.molecule[made.first]), minlength=n_molecules)
+        ),
+        overall=yield_of(range(len(chosen))),
+        reach_ci=reach.ci if reach else None,
+        coverage_before=float(reach.covered.mean()) if reach else None,
+        coverage_after=float((reach.covered | reach.by(reach.right)).mean()) if reach else None,
         operators={
             operator.name: OperatorYield(
-                **dict(yield_of(np.array([at]))),
-                shift=operator.shift,
-                sole_reach=None if reached is None else _share(reached[at] & (reached.sum(axis=0) == 1)),
+                **dict(yield_of([at])), shift=operator.shift, sole_reach=sole_reach(at)
             )
             for at, operator in enumerate(chosen)
         },
     )
 
 
-def _share(holds: Mask) -> float | None:
-    return float(holds.mean()) if len(holds) else None
+def _answers_for(ids: list[str], truth: Source, profile: Profile) -> Truth:
+    answers = read_truth(truth, profile)
+    if absent := sorted(set(ids).difference(answers.ids)):
+        raise InputError(
+            f"{answers.molecules.name}: has no answer for {counted(len(absent), 'molecule')}: "
+            f"{examples(absent)}; give this table as --ids too, to expand only the molecules that it has"
+        )
+    return answers
 
 
-def _flat(smiles: Coded) -> Coded:
-    used = smiles.sorted()
-    flat = lookup.compute(_FLAT, used.distinct())
-    return used.renamed(from_texts([flat[text] for text in used.distinct()]))
+@dataclass(frozen=True)
+class _Made:
+    """Products beside the known structures. A form is one stereo-free SMILES for one molecule.
+
+    Products share skeletons so often that telling their tautomers apart by key would cost more than all else.
+    """
+
+    routes: Routes
+    form: Ints
+    """For each route."""
+    known_form: Ints
+    """For each known row."""
+    new: Mask
+    """The routes whose product the tables lack."""
+    first: Ints
+    """For each new form, its route by the first operator, from the first parent in text order."""
+
+    @classmethod
+    def of(cls, routes: Routes, known: Matched, found: Structures) -> "_Made":
+        texts = Coded.joined([routes.product, stereo_free(known.rows.smiles)])
+        _, forms = np.unique(
+            pairs(np.append(routes.molecule, known.molecule), texts.codes), return_inverse=True
+        )
+        form, known_form = np.split(forms, [len(routes.molecule)])
+        new = ~np.isin(form, known_form)
+        order = np.lexsort((found.smiles.codes[routes.parent], routes.operator, form))
+        return cls(routes, form, known_form, new, order[run_starts(form[order]) & new[order]])
+
+    def table(self, found: Structures, windows: Windows, operators: Sequence[Operator]) -> pa.Table:
+        routes, first = self.routes, self.first
+        parents, used = found.rows(routes.parent[first]), routes.operator[first]
+        columns = {
+            "parent": parents.smiles.column(),
+            "operator": take(from_texts([operator.name for operator in operators]), used),
+            "n_routes": from_numpy(np.bincount(self.form)[self.form[first]]),
+        }
+        mass = parents.mass + np.array([operator.shift for operator in operators])[used]
+        return candidates_table(
+            windows, routes.molecule[first], routes.product.rows(first), mass, CHANNEL, columns
+        )
 
 
-def products(parents: Sequence[str], operator: Operator) -> list[list[str]]:
-    """The products of each stereo-free parent."""
-    task = Task(
-        operator.name, "casmi_spec.chem.reactions:products_of", 2e-3, (operator.reaction, operator.shift)
-    )
-    made = lookup.compute(task, parents)
-    return [made[parent].split() for parent in parents]
+@dataclass(frozen=True)
+class _Reach:
+    molecule: Ints
+    right: Mask
+    """The routes that end in their molecule's answer, by key."""
+    covered: Mask
+    """The molecules whose answer is among the known structures."""
+    ci: Interval
 
+    @classmethod
+    def of(
+        cls, routes: Routes, known: Matched, ids: list[str], truth: Truth, profile: Profile, seed: int
+    ) -> "_Reach":
+        right = is_answer(ids, routes.molecule, routes.product, None, truth, profile)
+        covered = group_any(known.owner, hits(known, ids, truth, profile), len(ids))
+        reached = group_any(routes.molecule, right, len(ids)).astype(float)
+        return cls(
+            routes.molecule, right, covered, interval(reached, truth.groups()[np.isin(truth.ids, ids)], seed)
+        )
 
-def _routes(found: Structures, windows: Windows, operators: Sequence[Operator]) -> _Routes:
-    flat = _flat(found.smiles)
-    columns, made, reacted, total = [], [], [], 0
-    for at, operator in enumerate(operators):
-        molecule, row = windows.matches(found.mass + operator.shift)
-        # Stereoisomers are one parent, and the first spelling speaks for them.
-        order = np.lexsort((found.smiles.codes[row], flat.codes[row], molecule))
-        order = order[run_starts(molecule[order], flat.codes[row[order]])]
-        molecule, row = molecule[order], row[order]
-        parents, parent = np.unique(flat.codes[row], return_inverse=True)
-        lists = products(take(flat.values, parents).to_pylist(), operator)
-        ends = np.cumsum([0, *map(len, lists)])
-        route, product = spans(ends[parent], ends[parent + 1])
-        require_room(total := total + len(route))
-        columns.append(np.stack([molecule[route], np.full(len(route), at), row[route]]))
-        made.append(Coded.of(from_texts([text for texts in lists for text in texts])).rows(product))
-        reacted.append(parents)
-    molecule, number, row = np.concatenate(columns, axis=1)
-    return _Routes(molecule, number, row, Coded.joined(made), reacted)
+    def by(self, routes: Mask) -> Mask:
+        """The molecules whose answer one of these routes gives."""
+        return group_any(self.molecule, self.right & routes, len(self.covered))

@@ -54,7 +54,7 @@ class Header(Record):
         return rows.replace_schema_metadata({_FIELD: self.model_dump_json()})
 
     def require_fresh(self, index: Path, signature: Signature) -> None:
-        if self.signature != signature:
+        if (self.signature.metric, self.signature.rdkit) != (signature.metric, signature.rdkit):
             raise InputError(f"{index}: was made under {self.signature}, not {signature}; {_REMEDY}")
         for origin in self.origins:
             if (table := origin.found_from(index)) and _digest(table) != origin.sha256:

@@ -18,7 +18,8 @@ NOMINAL_UNIT = 1.0005
 
 
 def nominal(mass: Floats) -> Ints:
-    return np.rint(mass / NOMINAL_UNIT).astype(np.int64)
+    whole: Ints = np.rint(mass / NOMINAL_UNIT).astype(np.int64)
+    return whole
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def sweep(
     described = answers.molecules if molecules is None else read_molecules(molecules)
     widest = Windows.of(described, answers.ids, widths[-1], floor_mda)
     dataset = None if candidates is None else load_dataset(candidates, truth, metric=metric)
-    channel = dataset and _one_channel(channel, list(dataset.listings))
+    channel = _one_channel(channel, list(dataset.listings)) if dataset else None
 
     found, _ = without(Structures.within(tables, widest.ranges(), profile), masked, profile)
     matched = Matched.of(found, *widest.matches(found.mass), profile)

@@ -13,7 +13,7 @@ def size_cells(size: PoolSize) -> list[Cell]:
 def size_blocks(sizes: Mapping[str, PoolSize], n_masked: int) -> list[Block]:
     rows = [[name, *size_cells(size), size.largest, size.n_empty] for name, size in sizes.items()]
     grid = Grid("Candidates a molecule", ["", "mean", "median", "largest", "empty pools"], rows)
-    return [grid, *[Text(f"The mask removed {counted(n_masked, 'row')}.", "note")] * bool(n_masked)]
+    return [grid, *[Text(f"The mask removed {counted(n_masked, 'structure')}.", "note")] * bool(n_masked)]
 
 
 def page(result: BuiltPool) -> Page:
