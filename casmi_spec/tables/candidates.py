@@ -14,7 +14,7 @@ from casmi_spec.core.errors import InputError, examples, log
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import Profile
 from casmi_spec.tables.arrow import Coded, from_texts
-from casmi_spec.tables.layout import Layout, is_index_name
+from casmi_spec.tables.layout import Layout, is_index_name, normal_name
 from casmi_spec.tables.molecules import MOLECULE_COLUMNS, labels_of
 from casmi_spec.tables.nulls import NULL_WORDS
 from casmi_spec.tables.read import Source, expand, is_path, read_table
@@ -27,6 +27,7 @@ CandidateSources = Source | Sequence[Source] | Mapping[str, Source]
 
 _LAYOUT = Layout(("molecule_id", "smiles"), ("score", "rank", "channel", "spectrum_id", "key"))
 _OURS = _LAYOUT.required + _LAYOUT.optional
+_NO_SCORES = frozenset(map(normal_name, MOLECULE_COLUMNS))
 _SCORE_AFFIX = re.compile(r"^score[\s_.-]+|[\s_.-]+score$", re.IGNORECASE)
 
 
@@ -137,10 +138,15 @@ def _engine_columns(rows: Candidates) -> dict[str, str]:
     numeric = [
         name
         for name, values in rows.features.items()
-        if values.dtype != object and name.lower() not in MOLECULE_COLUMNS
+        if values.dtype != object and normal_name(name) not in _NO_SCORES and not _numbers_rows(values)
     ]
     marked = [name for name in rows.features if _SCORE_AFFIX.search(name)]
     return {name: _SCORE_AFFIX.sub("", name) for name in marked or numeric}
+
+
+def _numbers_rows(values: Floats) -> bool:
+    """Row numbers under any name: read as scores, they would rank by row order."""
+    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
 def _from_wide(rows: Candidates, engines: Mapping[str, str]) -> Candidates:

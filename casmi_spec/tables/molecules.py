@@ -11,7 +11,7 @@ from casmi_spec.tables.layout import Layout, is_index_name
 from casmi_spec.tables.read import Source, read_table
 from casmi_spec.tables.table import Table
 
-MOLECULE_COLUMNS = ("precursor_mz", "adduct", "formula", "class", "collision_energy_ev")
+MOLECULE_COLUMNS = ("precursor_mz", "adduct", "ion_mode", "formula", "class", "collision_energy_ev")
 _LAYOUT = Layout(("molecule_id",), MOLECULE_COLUMNS)
 
 
@@ -75,7 +75,11 @@ def read_ids(source: Source) -> list[str]:
 
 
 def require_shared_ids(
-    ours: Collection[str], our_name: str, theirs: Collection[str], their_name: str, remedy: str = "make them agree"
+    ours: Collection[str],
+    our_name: str,
+    theirs: Collection[str],
+    their_name: str,
+    remedy: str = "make them agree",
 ) -> None:
     if set(ours).isdisjoint(theirs):
         raise InputError(

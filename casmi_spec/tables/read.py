@@ -13,7 +13,7 @@ from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.files import format_suffix, is_gzipped, reading
 from casmi_spec.tables.delimited import open_stream, read_delimited
 from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.table import Table
+from casmi_spec.tables.table import Table, stacked
 
 Source = Any
 """A path, a pandas DataFrame or an Arrow table."""
@@ -22,6 +22,8 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 _SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods")
 _BATCH_ROWS = 2**16
+# Without a buffer, a row group is read whole, however large.
+_BUFFER_BYTES = 2**20
 
 
 def is_path(source: Source) -> bool:
@@ -48,15 +50,26 @@ def expand(sources: Source | Sequence[Source] | None) -> list[Source]:
             expanded.append(source)
             continue
         pattern = str(source)
-        matches = [] if Path(pattern).exists() else sorted(glob.glob(pattern, recursive=True))
+        matches = [] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH110
         expanded += [Path(match) for match in matches or [pattern]]
-    return list({source.resolve() if is_path(source) else id(source): source for source in expanded}.values())
+    if len(expanded) < 2:
+        return expanded
+    return list({os.path.realpath(each) if is_path(each) else id(each): each for each in expanded}.values())
 
 
 def read_table(source: Source, layout: Layout, name: str = "table", *, only_ours: bool = False) -> Table:
-    """`name` stands in messages for a table in memory. `only_ours` lets Parquet skip all other columns."""
-    (table,) = _tables(source, layout, name, streaming=False, only_ours=only_ours)
-    return table
+    """One source, or several or a glob as one table.
+
+    `name` stands in messages for a table in memory. `only_ours` lets Parquet skip all other columns.
+    """
+    tables = [
+        table
+        for each in expand(source)
+        for table in _tables(each, layout, name, streaming=False, only_ours=only_ours)
+    ]
+    if not tables:
+        raise InputError(f"{name}: none was given; name a file")
+    return stacked(tables)
 
 
 def stream_table(source: Source, layout: Layout, name: str = "table") -> Iterator[Table]:
@@ -90,7 +103,10 @@ def _tables(
                 from casmi_spec.tables.json_lines import read_json_lines
 
                 pieces = read_json_lines(path, streaming)
-            yield from (_laid_out(data, layout, str(path)) for data in pieces)
+            first_row = 1
+            for data in pieces:
+                yield _laid_out(data, layout, str(path), first_row)
+                first_row += data.num_rows
         except MemoryError:
             raise
         except (pa.ArrowException, UnicodeDecodeError) as error:
@@ -100,9 +116,14 @@ def _tables(
             ) from None
 
 
-def _laid_out(data: pa.Table, layout: Layout, name: str) -> Table:
+def _laid_out(data: pa.Table, layout: Layout, name: str, first_row: int = 1) -> Table:
     renamed = data.rename_columns(layout.resolve(data.column_names, name))
-    return Table(name, renamed.replace_schema_metadata(data.schema.metadata), tuple(data.column_names))
+    return Table(
+        name,
+        renamed.replace_schema_metadata(data.schema.metadata),
+        tuple(data.column_names),
+        lambda row: f"{name}, row {first_row + row}",
+    )
 
 
 def _from_memory(source: Source, name: str) -> pa.Table:
@@ -138,7 +159,9 @@ def _parquet(path: Path, only: Layout | None, streaming: bool) -> Iterator[pa.Ta
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(
-        pa.BufferReader(open_stream(path).read()) if is_gzipped(path) else path, pre_buffer=False
+        pa.BufferReader(open_stream(path).read()) if is_gzipped(path) else path,
+        pre_buffer=False,
+        buffer_size=_BUFFER_BYTES,
     ) as file:
         names = file.schema_arrow.names
         if only:
@@ -148,7 +171,12 @@ def _parquet(path: Path, only: Layout | None, streaming: bool) -> Iterator[pa.Ta
                 for name, ours in zip(names, resolved, strict=True)
                 if ours in only.required + only.optional
             ]
-        if streaming and file.metadata.num_rows:
-            yield from (pa.Table.from_batches([batch]) for batch in file.iter_batches(_BATCH_ROWS))
-        else:
-            yield file.read(names if only else None)
+        pieces = (
+            (pa.Table.from_batches([batch]) for batch in file.iter_batches(_BATCH_ROWS))
+            if streaming and file.metadata.num_rows
+            else [file.read(names if only else None)]
+        )
+        for data in pieces:
+            # Nothing else checks that a damaged file's text is UTF-8.
+            data.validate(full=True)
+            yield data

@@ -1,6 +1,6 @@
 """A user's table once its columns are found: typed access, with errors that give the file and line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Array, Floats, Ints
-from casmi_spec.core.errors import InputError
+from casmi_spec.core.errors import InputError, examples
 from casmi_spec.tables.arrow import Coded, each_text, take, to_floats, to_mask
 from casmi_spec.tables.nulls import NULL_WORDS
 from casmi_spec.tables.numbers import NotANumberError, parse_numbers
@@ -22,8 +22,8 @@ class Table:
     """With our columns under our names. From a text file, every column is text."""
     written_names: tuple[str, ...] = ()
     """The column names as the user wrote them."""
-    line_of: Callable[[int], int] | None = field(default=None, repr=False)
-    """The line of a row, for a text file. Only called for a message, so it may be slow."""
+    place: Callable[[int], str] | None = field(default=None, repr=False)
+    """Where a row was written, such as `a.csv:12`. Only called for a message, so it may be slow."""
     delimiter: str | None = None
 
     def __len__(self) -> int:
@@ -33,13 +33,15 @@ class Table:
         return column in self.data.column_names
 
     def where(self, row: int) -> str:
-        return f"{self.name}:{self.line_of(int(row))}" if self.line_of else f"{self.name}, row {row + 1}"
+        return self.place(int(row)) if self.place else f"{self.name}, row {row + 1}"
+
+    def locator(self) -> Callable[[int], str]:
+        """`where`, without keeping the data alive."""
+        return replace(self, data=None).where
 
     def rows(self, index: Ints) -> "Table":
-        line_of = self.line_of
-        return replace(
-            self, data=take(self.data, index), line_of=(lambda row: line_of(index[row])) if line_of else None
-        )
+        where = self.locator()
+        return replace(self, data=take(self.data, index), place=lambda row: where(index[row]))
 
     def sliced(self, start: int, length: int) -> "Table":
         return self.rows(np.arange(start, min(start + length, len(self))))
@@ -93,6 +95,41 @@ class Table:
             return self.numbers(column)
         except InputError:
             return self.text(column).mapped(unless_null).objects()
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """Several files as one table. A column that differs in type becomes text; one that a file lacks is empty."""
+    if len(tables) == 1:
+        return tables[0]
+    names = {
+        ours: theirs
+        for table in tables
+        for ours, theirs in zip(table.data.column_names, table.written_names, strict=True)
+    }
+    columns = {}
+    for name in names:
+        alike = len({table.data[name].type for table in tables if name in table}) == 1
+        held = [
+            table.data.select([name] * (name in table))
+            if alike or name not in table
+            else pa.table({name: table.written_text(name).column()})
+            for table in tables
+        ]
+        columns[name] = pa.concat_tables(held, promote_options="default")[name]
+    stamps = [table.data.schema.metadata for table in tables]
+    starts, places = np.cumsum([0, *map(len, tables)]), [table.locator() for table in tables]
+
+    def place(row: int) -> str:
+        file = int(np.searchsorted(starts, row, side="right")) - 1
+        return places[file](row - starts[file])
+
+    return Table(
+        examples(table.name for table in tables),
+        pa.table(columns, metadata=stamps[0] if stamps.count(stamps[0]) == len(stamps) else None),
+        tuple(names.values()),
+        place,
+        tables[0].delimiter if len({table.delimiter for table in tables}) == 1 else None,
+    )
 
 
 def unless_null(text: str) -> str:

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.files import PathLike, atomic_path, format_suffix, is_gzipped
+from casmi_spec.tables.arrow import Column
 from casmi_spec.tables.read import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
 
 _BATCH_ROWS = 2**15
@@ -29,38 +31,77 @@ def write_pieces(pieces: Iterable[pa.Table], output: PathLike, inputs: Iterable[
     with atomic_path(path, inputs) as temporary, pa.output_stream(str(temporary), compression) as stream:
         remaining = iter(pieces)
         first = next(remaining)
-        alike = chain([first], (_conformed(piece, first.schema, path) for piece in remaining))
+        whole = chain([first], remaining)
         if suffix in PARQUET_SUFFIXES:
-            import pyarrow.parquet as pq
-
-            with pq.ParquetWriter(stream, first.schema) as writer:
-                for piece in alike:
-                    writer.write_table(piece)
+            _parquet(whole, first.schema, stream, path)
             return
-        batches = (batch for piece in alike for batch in piece.to_batches(_BATCH_ROWS))
         if suffix in JSON_LINES_SUFFIXES:
-            texts = _json_lines(batches)
+            texts = _json_lines(_batches(whole))
         else:
-            texts = _delimited(batches, first.column_names, "\t" if suffix in (".tsv", ".tab") else ",")
+            names = first.column_names
+            alike = (_with_columns(piece, names, path) for piece in whole)
+            texts = _delimited(_batches(alike), names, "\t" if suffix in (".tsv", ".tab") else ",")
         for text in texts:
             stream.write(text.encode())
 
 
-def _conformed(piece: pa.Table, schema: pa.Schema, path: Path) -> pa.Table:
-    if piece.schema.equals(schema):
-        return piece
-    try:
-        return pa.concat_tables([schema.empty_table(), piece], promote_options="permissive").cast(schema)
-    except (pa.ArrowException, ValueError) as error:
+def _parquet(pieces: Iterable[pa.Table], schema: pa.Schema, stream: Any, path: Path) -> None:
+    import pyarrow.parquet as pq
+
+    if len(set(schema.names)) < len(schema):
         raise InputError(
-            f"{path}: the input's columns change part-way ({clipped(str(error), 200)}); "
-            "give every row the same fields and types"
-        ) from None
+            f"{path}: Parquet needs a different name for each column; rename them, or write .csv"
+        )
+    try:
+        with pq.ParquetWriter(stream, schema) as writer:
+            for piece in pieces:
+                writer.write_table(_conformed(piece, schema, path))
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(f"{path}: Parquet cannot hold a column ({error}); write .jsonl") from None
+
+
+def _batches(pieces: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+    return (batch for piece in pieces for batch in piece.to_batches(_BATCH_ROWS))
+
+
+def _changed(path: Path, how: str) -> InputError:
+    return InputError(
+        f"{path}: the input's columns change part-way ({clipped(how, 200)}); "
+        "give every row the same fields and types, or write .jsonl"
+    )
+
+
+def _with_columns(piece: pa.Table, names: list[str], path: Path) -> pa.Table:
+    """Pieces of JSON Lines need not have the same fields."""
+    if piece.column_names == names:
+        return piece
+    if new := [name for name in piece.column_names if name not in names]:
+        raise _changed(path, f"{examples(new)} comes late")
+    return pa.table(
+        [piece[name] if name in piece.column_names else pa.nulls(len(piece)) for name in names], names
+    )
+
+
+def _conformed(piece: pa.Table, schema: pa.Schema, path: Path) -> pa.Table:
+    alike = _with_columns(piece, schema.names, path)
+    try:
+        return alike if alike.schema.equals(schema) else alike.cast(schema)
+    except (pa.ArrowException, ValueError) as error:
+        raise _changed(path, str(error)) from None
 
 
 def _json_lines(batches: Iterable[pa.RecordBatch]) -> Iterator[str]:
+    encode = json.JSONEncoder(default=str).encode
     for batch in batches:
-        yield "".join(json.dumps(row, default=str) + "\n" for row in batch.to_pylist())
+        finite = pa.record_batch([_finite_or_null(column) for column in batch.columns], batch.schema.names)
+        yield "".join(encode(row) + "\n" for row in finite.to_pylist())
+
+
+def _finite_or_null(column: Column) -> Column:
+    """JSON has no word for NaN."""
+    if not pa.types.is_floating(column.type):
+        return column
+    return pc.if_else(pc.is_finite(column.cast(pa.float64())), column, pa.nulls(len(column), column.type))
 
 
 def _delimited(batches: Iterable[pa.RecordBatch], names: Sequence[str], delimiter: str) -> Iterator[str]:

@@ -15,7 +15,9 @@ def page(result: Imported) -> Page:
         Text(f"Ids look like {examples(result.id_examples)}."),
     ]
     if result.n_other_files:
-        others = f"{counted(result.n_other_files, 'other file')}, such as {examples(result.other_file_examples)}"
+        others = (
+            f"{counted(result.n_other_files, 'other file')}, such as {examples(result.other_file_examples)}"
+        )
         blocks.append(Text(f"Not read: {others}.", "note"))
     skipped = [(each.reason, each.n_rows, each.first) for each in result.skipped]
     blocks += [

@@ -71,7 +71,9 @@ def import_candidates(
     signature = sign(profile_named(DEFAULT_METRIC))
     if score_column and rank_column:
         raise InputError("give a score column or a rank column, not both")
-    form = _with_columns(format, molecule_id=id_column, smiles=smiles_column, score=score_column or rank_column)
+    form = _with_columns(
+        format, molecule_id=id_column, smiles=smiles_column, score=score_column or rank_column
+    )
     rename = renamer(*id_pattern) if id_pattern else str
     paths = expand(path)
     name = str(paths[0]) if len(paths) == 1 else examples(paths)
@@ -94,7 +96,9 @@ def import_candidates(
         reasons = _unwanted(rows, mode, molecules, name) | reasons
     keep, skipped = _kept(rows, reasons)
     if not keep.any():
-        raise InputError(f"{skipped[0].first}: every row was skipped ({skipped[0].reason}); give {form.expects}")
+        raise InputError(
+            f"{skipped[0].first}: every row was skipped ({skipped[0].reason}); give {form.expects}"
+        )
     split = bool(_in_both_modes(rows.molecule.rows(keep), mode[keep]).any())
     channels = _channels(rows, mode * split, channel, bare_name(Path(output))).rows(keep).sorted()
     if split:
@@ -188,9 +192,9 @@ def _channels(rows: Rows, mode: Ints, given: str | None, default: str) -> Coded:
         np.ravel_multi_index((rows.channel.codes, rows.part.codes, mode + 1), shape), return_inverse=True
     )
     names = []
-    for channel, part, sign in zip(*np.unravel_index(used, shape), strict=True):
+    for channel, part, shifted in zip(*np.unravel_index(used, shape), strict=True):
         base = [given, own[channel] * (len(own) > 1)] if given else [own[channel] or default]
-        pieces = *base, parts[part] * (len(parts) > 1), MODE_NAMES.get(int(sign) - 1)
+        pieces = *base, parts[part] * (len(parts) > 1), MODE_NAMES.get(int(shifted) - 1)
         names.append("_".join(filter(None, pieces)))
     return Coded.of(from_texts(names)).rows(codes)
 

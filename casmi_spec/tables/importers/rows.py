@@ -22,7 +22,7 @@ class Rows:
     """An id or a structure that is missing is the empty string."""
 
     files: list[Found]
-    tables: list[Table]
+    locators: list[Callable[[int], str]]
     file: Ints
     molecule: Coded
     smiles: Coded
@@ -31,7 +31,7 @@ class Rows:
     channel: Coded
 
     def where(self, row: int) -> str:
-        return self.tables[self.file[row]].where(row - int(np.searchsorted(self.file, self.file[row])))
+        return self.locators[self.file[row]](row - int(np.searchsorted(self.file, self.file[row])))
 
 
 def read_rows(found: Sequence[Found], form: Format) -> Rows | None:
@@ -53,7 +53,7 @@ def read_rows(found: Sequence[Found], form: Format) -> Rows | None:
         smiles = _either(smiles, column("inchi").mapped(_as_inchi))
     return Rows(
         files=[file for file, _ in read],
-        tables=[table for _, table in read],
+        locators=[table.locator() for _, table in read],
         file=np.repeat(np.arange(len(read)), [len(table) for _, table in read]),
         molecule=Coded.joined([_ids(file, table, form) for file, table in read]),
         smiles=as_smiles(smiles).mapped(lambda text: "" if text.startswith("InChI=") else text),

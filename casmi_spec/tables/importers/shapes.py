@@ -70,7 +70,7 @@ def _lines(path: Path, form: Format) -> Table:
         name: take(split.values, offsets[:-1] + index if index < gap else offsets[1:] - len(names) + index)
         for index, name in enumerate(names)
     }
-    return Table(str(path), pa.table(columns), line_of=lambda row: int(filled[row]) + 1)
+    return Table(str(path), pa.table(columns), place=lambda row: f"{path}:{filled[row] + 1}")
 
 
 def _msfinder(path: Path, form: Format) -> Table:
