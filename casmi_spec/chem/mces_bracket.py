@@ -116,11 +116,14 @@ def _shared_by_growing(first: BondGraph, second: BondGraph, likelihood: Floats) 
     """Twice the order shared by one real mapping, in which each pair draws its neighbours after it."""
     appeal = np.where(first.element[:, None] == second.element, np.log(likelihood + _TINY), -np.inf)
     pull = _PULL_OF_MAPPED_NEIGHBOURS * first.weight, _PULL_OF_MAPPED_NEIGHBOURS * second.weight
-    ours, theirs = [], []
+    ours: list[int] = []
+    theirs: list[int] = []
     while True:
         one, other = divmod(int(appeal.argmax()), appeal.shape[1])
         if not np.isfinite(appeal[one, other]):
-            return float(np.minimum(first.weight[ours][:, ours], second.weight[theirs][:, theirs]).sum())
+            return float(
+                np.minimum(first.weight[np.ix_(ours, ours)], second.weight[np.ix_(theirs, theirs)]).sum()
+            )
         ours.append(one)
         theirs.append(other)
         appeal += np.minimum.outer(pull[0][one], pull[1][other])

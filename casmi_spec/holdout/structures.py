@@ -7,7 +7,6 @@ import numpy as np
 
 from casmi_spec.core.arrays import Ints, Mask
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
-from casmi_spec.tables.arrow import Coded
 from casmi_spec.tables.layout import Layout
 from casmi_spec.tables.read import Source, read_table
 from casmi_spec.tables.table import Table
@@ -40,7 +39,8 @@ def read_structures(
     source: Source, name: str, required: Sequence[str] = (), optional: Sequence[str] = ()
 ) -> Structures:
     """Of a Parquet file, only the structures and the named columns are read."""
-    layout = Layout(("smiles", *required), tuple(column for column in optional if column not in required))
+    needed = tuple(dict.fromkeys(("smiles", *required)))
+    layout = Layout(needed, tuple(column for column in optional if column not in needed))
     table = read_table(source, layout, name, only_ours=True).require_rows()
     smiles = table.structures().sorted()
     return Structures(table, smiles.distinct(), smiles.codes)
@@ -51,7 +51,6 @@ class Holdout:
     """Molecules by their id; without a `molecule_id` column, each distinct cell is a molecule and its own id."""
 
     structures: Structures
-    id_of_row: Coded
     answers: dict[str, list[str]]
     """In the order of the ids; each with its accepted structures, sorted."""
 
@@ -83,4 +82,4 @@ def read_holdout(source: Source) -> Holdout:
     answers: dict[str, set[str]] = {name: set() for name in names}
     for molecule, cell in np.unique([ids.codes, structures.of_row], axis=1).T:
         answers[names[molecule]].update(_accepted(structures.texts[cell]))
-    return Holdout(structures, ids, {name: sorted(texts) for name, texts in answers.items()})
+    return Holdout(structures, {name: sorted(texts) for name, texts in answers.items()})

@@ -49,7 +49,7 @@ def twins_within(texts: Sequence[str], profile: Profile) -> Ints:
     twin = np.where([bool(formula) for formula in formulas], np.arange(len(texts)), -1)
     colliding = np.flatnonzero((np.bincount(family)[family] > 1) & (twin >= 0))
     if len(colliding):
-        smiles = Coded.of(from_texts([texts[index] for index in colliding]))
+        smiles = Coded.of(from_texts([texts[index] for index in colliding.tolist()]))
         identity = identities(family[colliding], smiles, None, profile)
         twin[colliding[identity < 0]] = -1
         keyed, identity = colliding[identity >= 0], identity[identity >= 0]

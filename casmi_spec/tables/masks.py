@@ -14,12 +14,16 @@ from casmi_spec.tables.candidates import Candidates, CandidateSources, join_cand
 from casmi_spec.tables.molecules import Molecules, require_shared_ids
 from casmi_spec.tables.truth import Truth
 
+OTHER_SPECTRA = "other_spectra"
+"""A column of the truth: how many spectra of the molecule the class 1 mask leaves in the library."""
+
 
 @dataclass(frozen=True)
 class Masks:
     """The candidates of the three runs. Pass it wherever candidates are taken.
 
     Molecule `m` becomes `m@1`, `m@2` and `m@3`, which share a structure and so always share a fold.
+    Where the truth's `other_spectra` is 0 there is no `m@1`: that run had nothing that a class 1 molecule has.
     """
 
     class_1: CandidateSources
@@ -35,28 +39,34 @@ class Masks:
     def read(
         self, truth: Truth, molecules: Molecules | None, profile: Profile
     ) -> tuple[Candidates, Truth, Molecules | None, Floats]:
+        others = truth.molecules.columns.get(OTHER_SPECTRA, np.ones(len(truth.ids)))
+        left_out = {f"{name}@1" for name, count in zip(truth.ids, others, strict=True) if count == 0}
         parts = []
         for label, run in zip(CLASSES, self.runs, strict=True):
             rows = read_candidates(run, profile)
             require_shared_ids(rows.molecule.distinct(), rows.name, truth.ids, truth.molecules.name)
-            ids = from_texts([f"{name}@{label}" for name in rows.molecule.distinct()])
-            parts.append(replace(rows, molecule=rows.molecule.renamed(ids)))
-        tripled, source = _tripled(truth.molecules)
+            ids = [f"{name}@{label}" for name in rows.molecule.distinct()]
+            kept = np.array([name not in left_out for name in ids])[rows.molecule.codes]
+            parts.append(replace(rows, molecule=rows.molecule.renamed(from_texts(ids))).rows(kept))
+        tripled, source = _tripled(truth.molecules, left_out)
         tripled_truth = Truth(
             tripled, tripled.ids, [truth.answers[row] for row in source], [truth.keys[row] for row in source]
         )
         return (
             join_candidates(parts, "the runs under masks"),
             tripled_truth,
-            molecules and _tripled(molecules)[0],
+            molecules and _tripled(molecules, left_out)[0],
             class_weights(tripled.columns["class"], self.class_prior),
         )
 
 
-def _tripled(molecules: Molecules) -> tuple[Molecules, list[int]]:
+def _tripled(molecules: Molecules, left_out: set[str]) -> tuple[Molecules, list[int]]:
     """Each molecule once for each class, in the order of the new ids, and the row that each came from."""
     copies = sorted(
-        (f"{name}@{label}", row, label) for row, name in enumerate(molecules.ids) for label in CLASSES
+        (f"{name}@{label}", row, label)
+        for row, name in enumerate(molecules.ids)
+        for label in CLASSES
+        if f"{name}@{label}" not in left_out
     )
     source = [row for _, row, _ in copies]
     columns = {name: values[source] for name, values in molecules.columns.items()}

@@ -1,0 +1,14 @@
+# The hidden test of the Enveda CASMI 2026 contest, as far as its organisers describe it.
+schema_version: 1
+name: casmi26
+molecules: 400
+columns:
+  instrument_type: ["*timsTOF*"]
+adducts:
+  ["[M+H]+", "[M+NH4]+", "[M-H2O+H]+", "[M-2H2O+H]+", "[M+Na]+", "[M+K]+",
+   "[M-H]-", "[M-H2O-H]-", "[M+CH2O2-H]-", "[M+Cl]-"]
+mass: [157, 1160]
+# The test holds natural products. 0 is where the score turns from synthetic to natural; the cut is ours.
+np_likeness_at_least: 0
+merged_collision_energies: true
+spectra: {least: 1, median: 3, most: 16}

@@ -1,0 +1,62 @@
+"""Rows of a table of spectra: their metadata as labels, and copying some of them without holding them all."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.core.arrays import Mask
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.files import PathLike
+from casmi_spec.core.progress import progress
+from casmi_spec.tables.arrow import Coded, Column, take
+from casmi_spec.tables.layout import Layout, normal_name
+from casmi_spec.tables.read import Source, stream_table
+from casmi_spec.tables.table import Table
+from casmi_spec.tables.write import write_pieces
+
+
+def labels(table: Table, column: str) -> Coded:
+    """Any column as sorted text; the items of a list are joined by spaces."""
+    values = table.data[column]
+    if not isinstance(values.type, pa.ListType | pa.LargeListType) or pa.types.is_nested(
+        values.type.value_type
+    ):
+        return table.text(column).sorted()
+    return Coded.of(pc.binary_join(values.cast(pa.list_(pa.string())), " ")).sorted()
+
+
+def copy_rows(
+    source: Source, keep: Mask, output: PathLike, added: Mapping[str, Column] | None = None
+) -> None:
+    """Under the user's own column names. `keep` and each added column have one value for each row."""
+
+    def pieces() -> Iterator[pa.Table]:
+        start = 0
+        with progress(f"writing {output}", len(keep)) as advance:
+            for piece in stream_table(source, Layout(("smiles",))):
+                rows = np.flatnonzero(keep[start : start + len(piece)])
+                data = piece.data if len(rows) == len(piece) else take(piece.data, rows)
+                data = data.rename_columns(_making_room(piece.written_names, added or {}))
+                for name, values in (added or {}).items():
+                    data = data.append_column(name, take(values, start + rows))
+                yield data.replace_schema_metadata(piece.data.schema.metadata)
+                start += len(piece)
+                advance(len(piece))
+        if start != len(keep):
+            raise InputError(f"{source}: changed while it was being read; run the command again")
+
+    write_pieces(pieces(), output, [source])
+
+
+def _making_room(written: tuple[str, ...], added: Mapping[str, Column]) -> list[str]:
+    """A `fold` that was there is kept beside ours, as `fold_original`."""
+    ours = {normal_name(name) for name in added}
+    names = list(written)
+    for index, name in enumerate(written):
+        if normal_name(name) in ours:
+            while name in names:
+                name += "_original"
+            names[index] = name
+    return names
