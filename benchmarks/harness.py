@@ -37,6 +37,12 @@ class Bench:
         code = f"import casmi_spec; print({expression}.model_dump_json())"
         return self.process([sys.executable, "-c", code], cache, repeat)
 
+    def baseline(self, name, *paths):
+        """A function of baselines.py in a new process."""
+        return self.process(
+            [sys.executable, Path(__file__).with_name("baselines.py"), name, *paths], self.scratch
+        )
+
     def process(self, command, cache, repeat=1):
         environment = {**os.environ, "CASMI_SPEC_CACHE": str(cache)}
         # Installed packages have their bytecode; a checkout should be allowed to write its own.
@@ -81,7 +87,9 @@ sys.exit(status)
 
 
 def _run_once(command, environment):
-    done = subprocess.run([sys.executable, "-c", _MEASURE, *command], env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", _MEASURE, *command], env=environment, capture_output=True, text=True
+    )
     if done.returncode > 1 or "Traceback" in done.stderr:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     seconds, peak = map(float, done.stderr.splitlines()[-1].split())

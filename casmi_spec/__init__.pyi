@@ -32,3 +32,16 @@ from .tables.keyed import keys as keys
 from .tables.masks import Masks as Masks
 
 __version__: str
+from .policy.check import check_policy as check_policy
+from .policy.diff import diff_policies as diff_policies
+from .report.schemas import json_schema as json_schema
+from .studies.compare import Comparison as Comparison
+from .studies.compare import Submitted as Submitted
+from .studies.compare import compare as compare
+from .studies.diagnostics.diagnose import Diagnosis as Diagnosis
+from .studies.diagnostics.diagnose import diagnose as diagnose
+from .studies.explain import explain as explain
+from .studies.registration import register as register
+from .studies.slot_thresholds import slot_thresholds as slot_thresholds
+from .studies.tune import tune as tune
+from .tables.example import copy_example as copy_example

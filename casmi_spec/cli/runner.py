@@ -34,6 +34,7 @@ class Command(click.Command):
         ]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)
         several = {name for param in self.params if isinstance(param, Several) for name in param.opts}
         spread: list[str] = []
         option = None

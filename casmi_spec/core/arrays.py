@@ -78,7 +78,7 @@ def scattered(index: Ints, value: Array | float, size: int, rest: float = 0.0) -
 
 def renumbering(keep: Mask) -> Ints:
     """For each kept row, its index once the others are gone."""
-    return np.cumsum(keep, dtype=np.int32) - np.int32(1)
+    return np.cumsum(keep, dtype=np.int32) - 1
 
 
 def ratio(numerator: Array, denominator: Array, undefined: float = 0.0) -> Floats:
@@ -91,7 +91,8 @@ def stable_hashes(texts: Iterable[str], salt: object = "") -> Ints:
     """63-bit hashes that are the same in every process, on every machine."""
     prefix = f"{salt}\0"
     digests = b"".join(blake2b((prefix + text).encode(), digest_size=8).digest() for text in texts)
-    return (np.frombuffer(digests, dtype="<u8") >> np.uint64(1)).astype(np.int64)
+    hashes: Ints = (np.frombuffer(digests, dtype="<u8") >> np.uint64(1)).astype(np.int64)
+    return hashes
 
 
 def connected_groups(size: int, links: Iterable[tuple[int, int]]) -> Ints:

@@ -2,6 +2,11 @@
 
 SEED = 0
 FOLDS = 5
+PERMUTATIONS = 10_000
+NULL_DRAWS = 2_000
+ALPHA = 0.05
+# The size of the contest's test set.
+LEADERBOARD_MOLECULES = 400
 POLICY = "v3"
 MASS_PPM = 10.0
 MASS_FLOOR_MDA = 2.0

@@ -6,6 +6,18 @@ from casmi_spec.core.errors import InputError, suggestion
 
 
 @dataclass(frozen=True)
+class DeNovo:
+    """How a benchmark measures the guesses that come near the answer without being it."""
+
+    top_k: tuple[int, ...]
+    morgan_radius: int
+    morgan_bits: int
+    mces_threshold: int
+    mces_without_guess: int
+    """The distance of an unreadable guess or an empty list, and the most that any guess is charged."""
+
+
+@dataclass(frozen=True)
 class Profile:
     name: str
     cutoff: int
@@ -16,6 +28,7 @@ class Profile:
     """Whether stereo is removed and the canonical tautomer taken before the InChIKey."""
     rdkit: str | None
     """The RDKit release that defines the key, where the benchmark names one."""
+    de_novo: DeNovo | None = None
 
 
 CASMI26 = Profile(
@@ -33,6 +46,9 @@ MASSSPECGYM = Profile(
     hit_at=(1, 5, 20),
     canonical_tautomer=False,
     rdkit=None,
+    de_novo=DeNovo(
+        top_k=(1, 10), morgan_radius=2, morgan_bits=2048, mces_threshold=15, mces_without_guess=100
+    ),
 )
 PROFILES = {profile.name: profile for profile in (CASMI26, MASSSPECGYM)}
 DEFAULT_METRIC = CASMI26.name

@@ -10,8 +10,8 @@ from casmi_spec.core.files import PathLike
 from casmi_spec.core.results import Result
 from casmi_spec.policy.engine import open_search, run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs
-from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
-from casmi_spec.policy.model import FittedModel, ModelSource, load_model
+from casmi_spec.policy.loader import PolicySource, policy_files
+from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
 from casmi_spec.tables.candidates import CandidateSources
 from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, input_paths
 from casmi_spec.tables.read import Source
@@ -43,19 +43,12 @@ def apply(
 
     With `molecules`, there is a row for each of its ids, whether or not it has candidates.
     """
-    if model is not None and policy is None:
-        stored = load_model(model)
-        fitted = stored.fitted
-    elif policy is not None and model is None:
-        stored, fitted = None, unfitted(load_policy(policy))
-        if fitted.needs_fit():
-            raise InputError(
-                f"{fitted.policy.name} learns from data; run `casmi-spec fit`, then pass --model"
-            )
-    else:
-        raise InputError(
-            "give a fitted model (--model), or a policy that learns nothing (--policy), not both"
-        )
+    if model is None and policy is None:
+        raise InputError("give a fitted model (--model), or a policy that learns nothing (--policy)")
+    stored, loaded = model_or_policy(model, policy)
+    if not stored and loaded.needs_fit():
+        raise InputError(f"{loaded.name} learns from data; run `casmi-spec fit`, then pass --model")
+    fitted = stored.fitted if stored else unfitted(loaded)
     outputs = Outputs(output, posteriors, flagged)
     outputs.check(fitted.policy, [model, *policy_files(policy), *input_paths(candidates, molecules)])
     dataset = as_dataset(candidates, None, molecules, fitted.policy.metric)

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from casmi_spec.core.profiles import DEFAULT_METRIC, PROFILES, Profile, profile_named
+from casmi_spec.policy.yaml import yaml_text
 from casmi_spec.stages.base import Stage
 from casmi_spec.stages.channels import ChannelRule, Role
 from casmi_spec.stages.features import Quantity
@@ -100,6 +101,9 @@ class Policy(Stage):
     def document(self) -> dict[str, Any]:
         """As plain data, with every field that has a value."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+    def to_yaml(self) -> str:
+        return yaml_text(self.document())
 
     @property
     def digest(self) -> str:

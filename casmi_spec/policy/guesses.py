@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, positions
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, positions, scattered
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.policy.document import Policy
@@ -68,6 +68,13 @@ class Guesses:
         if self.probability is None:
             return None
         return group_sum(self.molecule, self.probability / self.slot, self.pool.n_molecules)
+
+    @property
+    def leader_probability(self) -> Floats:
+        """For each molecule, that of its slot 1; 0 if it has none."""
+        assert self.probability is not None
+        leads = self.slot == 1
+        return scattered(self.molecule[leads], self.probability[leads], self.pool.n_molecules)
 
     def lists(self) -> dict[str, list[str]]:
         texts = self.pool.texts(self.candidate)

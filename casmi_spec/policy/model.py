@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
@@ -23,7 +23,6 @@ from casmi_spec.stages.ranking import Ranking
 from casmi_spec.tables.candidates import CandidateSources
 from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.tables.read import Source
-from casmi_spec.tables.truth import Truth
 
 
 class FittedModel(Result):
@@ -46,13 +45,10 @@ class FittedModel(Result):
     def save(self, path: PathLike, inputs: Iterable[object] = ()) -> None:
         write_text(path, self.model_dump_json(indent=1, by_alias=True) + "\n", inputs)
 
-    def refuse_seen(self, truth: Truth) -> None:
+    def refuse_seen(self, answers: Mapping[str, Iterable[str]]) -> None:
+        """`answers` holds the keys of each molecule that is about to be scored."""
         seen = set(self.fitted_on)
-        again = [
-            name
-            for name, keys in zip(truth.ids, truth.keys, strict=True)
-            if not seen.isdisjoint(_digests(keys))
-        ]
+        again = [name for name, keys in answers.items() if not seen.isdisjoint(_digests(keys))]
         if again:
             raise InputError(
                 f"the model was fitted on the structures of {counted(len(again), 'molecule')} of this truth "
@@ -121,3 +117,14 @@ def load_model(source: ModelSource) -> FittedModel:
         ):
             raise InputError(f"{source}: lacks what was learned for some of its channels; fit it again")
     return model
+
+
+def model_or_policy(
+    model: ModelSource | None, policy: PolicySource | None
+) -> tuple[FittedModel | None, Policy]:
+    if model is None:
+        return None, load_policy(policy)
+    if policy is not None:
+        raise InputError("give a policy or a fitted model, not both")
+    stored = load_model(model)
+    return stored, stored.policy

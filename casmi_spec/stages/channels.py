@@ -85,7 +85,7 @@ class Channel:
         """One value a candidate from one value a row."""
         return scattered(self.candidate, values, n_candidates, absent)
 
-    @property
+    @cached_property
     def rank(self) -> Floats:
         return mean_ranks(self.molecule, self.score)
 
@@ -115,7 +115,7 @@ class Channel:
         # Halving first keeps the difference of two huge scores finite.
         return ratio(self.score / 2 - low[self.molecule] / 2, (self.top / 2 - low / 2)[self.molecule])
 
-    @property
+    @cached_property
     def z(self) -> Floats:
         """Within the molecule, with the population standard deviation; 0 if all are equal."""
         scaled, size = self.min_max, len(self.weight)

@@ -35,6 +35,8 @@ class Lists:
     candidate: Ints
     tie: Ints
     """Equal for rows that only the hash has put in this order."""
+    claims: Ints | None = None
+    """What earlier rules left binding; see `arranged`."""
 
     @classmethod
     def ranked(cls, search: Search, scores: Scores) -> "Lists":
@@ -60,7 +62,8 @@ class Lists:
         return scattered(self.candidate, self.slot, self.search.pool.n_candidates).astype(np.int64)
 
     def rows(self, index: Ints | Mask) -> "Lists":
-        return replace(self, candidate=self.candidate[index], tie=self.tie[index])
+        claims = None if self.claims is None else self.claims[index]
+        return replace(self, candidate=self.candidate[index], tie=self.tie[index], claims=claims)
 
     def told_apart_by(self, values: Array) -> "Lists":
         """Rows that a rule treats differently are no longer tied."""
@@ -74,37 +77,41 @@ class Lists:
         changed = (self.candidate != other.candidate) & self.slotted
         return group_any(self.molecule, changed, self.search.pool.n_molecules)
 
-    def arranged(self, wait_until: Ints | None = None, due_at: Ints | None = None) -> "Lists":
+    def arranged(self, claims: Ints | None = None, *, lasting: bool = False) -> "Lists":
         """Fill each slot with the first row that may take it; a row that is due goes ahead of the rest.
 
-        Both arguments have one slot a row, 0 for none. The gates' `earliest` outranks both. A slot that no
-        row may take is free, so it is filled all the same.
+        `claims` is [row, 2]: the slot that a row must wait for and the slot at which it is due, 0 for none.
+        Lasting claims bind later rules too, unless those make a claim for the same row. The gates' `earliest`
+        outranks all. A slot that no row may take is free, so it is filled all the same.
         """
-        none = np.zeros(len(self.candidate), dtype=np.int64)
-        gate = none if self.search.earliest is None else self.search.earliest[self.candidate]
-        wait, due = (none if slots is None else slots for slots in (wait_until, due_at))
-        breaks = ((np.maximum(gate, wait) > self.slot) & self.slotted) | ((due > 0) & (due < self.slot))
-        if not breaks.any():
+        if claims is None and self.claims is None and self.search.earliest is None:
             return self
+        none = np.zeros((len(self.candidate), 2), dtype=np.int32)
+        older, is_new = (
+            (none if self.claims is None else self.claims),
+            (none if claims is None else claims).any(axis=1),
+        )
+        merged = older if claims is None else np.where(is_new[:, None], claims, older)
+        wait, due = merged.T
+        gate = none[:, 0] if self.search.earliest is None else self.search.earliest[self.candidate]
+        breaks = ((np.maximum(gate, wait) > self.slot) & self.slotted) | ((due > 0) & (due < self.slot))
         rows = np.flatnonzero(group_any(self.molecule, breaks, self.search.pool.n_molecules)[self.molecule])
         order = np.arange(len(self.candidate))
-        order[rows] = rows[_fill(self.molecule[rows], gate[rows], wait[rows], due[rows], self.search.cutoff)]
-        return self.rows(order)
+        if len(rows):
+            columns = (column[rows] for column in (self.molecule, gate, wait, due, is_new))
+            order[rows] = rows[_fill(self.search.cutoff, *columns)]
+        return replace(self, claims=merged if lasting else older * ~is_new[:, None]).rows(order)
 
 
-def _fill(molecule: Ints, gate: Ints, wait: Ints, due: Ints, cutoff: int) -> Ints:
+def _fill(cutoff: int, molecule: Ints, gate: Ints, wait: Ints, due: Ints, is_new: Mask) -> Ints:
     starts = np.flatnonzero(run_starts(molecule))
     row, count = np.arange(len(molecule)), len(molecule)
     slot_taken = np.full(count, cutoff + 1)
-    # A row's claim is its position plus a penalty in multiples of `count`; the lowest claim wins the slot.
-    not_due, waiting, gated, gone = (cutoff + 1) * 2 ** np.arange(4)
+    # A row's bid is its position plus a penalty in multiples of `count`; the lowest bid wins the slot.
+    not_due, waiting, gated, gone = (2 * cutoff + 1) * 2 ** np.arange(4, dtype=np.int64)
     for slot in range(1, cutoff + 1):
-        penalty = (
-            np.where((due > 0) & (due <= slot), due, not_due)
-            + waiting * (wait > slot)
-            + gated * (gate > slot)
-        )
-        claims = np.where(slot_taken <= cutoff, gone, penalty) * count + row
-        winners = np.minimum.reduceat(claims, starts)
+        penalty = np.where((due > 0) & (due <= slot), 2 * due.astype(np.int64) - is_new, not_due)
+        penalty += waiting * (wait > slot) + gated * (gate > slot)
+        winners = np.minimum.reduceat(np.where(slot_taken <= cutoff, gone, penalty) * count + row, starts)
         slot_taken[winners[winners < gone * count] % count] = slot
     return best_first(molecule, -slot_taken)

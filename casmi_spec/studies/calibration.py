@@ -36,8 +36,7 @@ def calibration_of(scored: Scored) -> Calibration | None:
     if chance is None or expected is None or guesses.in_pool is None:
         return None
     right = guesses.slot == outcome.rank[guesses.molecule]
-    leader = np.zeros(len(expected))
-    leader[guesses.molecule[guesses.slot == 1]] = chance[guesses.slot == 1]
+    leader = guesses.leader_probability
     first = (outcome.rank == 1) * 1.0
     place = np.digitize(chance, _EDGES[1:-1])
     return Calibration(

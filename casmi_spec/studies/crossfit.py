@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Mask, group_sum
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.progress import progress
 from casmi_spec.metric.resampling import grouped_folds
@@ -25,10 +25,10 @@ class Scored:
     """For each molecule, the expected score of its admitted candidates in random order."""
 
 
-def held_out_sets(training: Training, folds: int, seed: int) -> Iterator[Mask]:
+def held_out_sets(group: Ints, folds: int, seed: int) -> Iterator[Mask]:
     if folds < 2:
         raise InputError(f"folds is {folds}; give 2 or more")
-    fold = grouped_folds(training.group, folds, seed)
+    fold = grouped_folds(group, folds, seed)
     if not fold.any():
         raise InputError("cross-fitting needs at least two different true structures; give more molecules")
     return (fold == number for number in range(int(fold.max()) + 1))
@@ -48,7 +48,7 @@ def score_fitted(model: Fitted, test: Training) -> Scored:
 def cross_fit(policies: Sequence[Policy], training: Training, folds: int, seed: int) -> list[Scored]:
     """For policies that read the channels as `training` does. All get the same folds."""
     learners = [policy for policy in policies if policy.needs_fit()]
-    held_out = list(held_out_sets(training, folds, seed)) if learners else []
+    held_out = list(held_out_sets(training.group, folds, seed)) if learners else []
     parts: list[list[Scored]] = [[] for _ in learners]
     with progress("cross-fitting", len(learners) * len(held_out)) as advance:
         for molecules in held_out:

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.results import Record, Result
 from casmi_spec.metric.classes import Blend, blend
@@ -16,8 +15,8 @@ from casmi_spec.policy.apply import with_channels_of
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.guesses import Outputs
-from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
-from casmi_spec.policy.model import FittedModel, ModelSource, load_model
+from casmi_spec.policy.loader import PolicySource, policy_files
+from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
 from casmi_spec.stages.search import Training
 from casmi_spec.studies.calibration import Calibration, calibration_of
 from casmi_spec.studies.crossfit import Scored, cross_fit, score_fitted
@@ -79,10 +78,7 @@ def evaluate(
 
     With no data, it runs on the bundled, simulated example.
     """
-    if policy is not None and model is not None:
-        raise InputError("give a policy or a fitted model, not both")
-    stored = None if model is None else load_model(model)
-    loaded = stored.policy if stored else load_policy(policy)
+    stored, loaded = model_or_policy(model, policy)
     signature = sign(loaded.profile, policy=loaded.digest, seed=seed)
     outputs = Outputs(submission, posteriors, flagged)
     outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, truth, molecules)])
@@ -91,13 +87,13 @@ def evaluate(
     by = by or ("class" if pool.has_molecule_column("class") else None)
     groups = groups_by(pool.molecule_column(by), by) if by else {}
     if stored:
-        stored.refuse_seen(answers.truth)
+        stored.refuse_seen(dict(zip(answers.truth.ids, answers.truth.keys, strict=True)))
         dataset = with_channels_of(stored, dataset, allow_other_channels)
 
     training = open_training(dataset, loaded)
     reversed_channels = warn_of_reversed_channels(training)
     (scored,) = _score_all([loaded], training, stored, folds, seed)
-    rank, classes = scored.outcome.rank, class_labels(pool)
+    rank, classes = scored.outcome.rank, class_labels(pool.molecule_columns)
     measured = Measurements(
         outcome=scored.outcome,
         in_any_list=training.search.molecules_of(training.hit & training.search.admitted),

@@ -14,7 +14,6 @@ from casmi_spec.metric.resampling import interval
 from casmi_spec.metric.terms import Terms, decompose, exact_mean, reciprocal
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.tables.molecules import labels_of
-from casmi_spec.tables.pool import Pool
 
 NO_VALUE = "(no value)"
 _MOST_NUMBERS_UNBANDED = 12
@@ -102,10 +101,10 @@ def groups_by(values: Array, name: str) -> dict[str, Mask]:
     return {label or NO_VALUE: own for label in [*order, ""] if (own := labels == label).any()}
 
 
-def class_labels(pool: Pool) -> Array | None:
+def class_labels(columns: Mapping[str, Array]) -> Array | None:
     """Each molecule's novelty class as "1", "2" or "3", if the `class` column holds these."""
-    if not pool.has_molecule_column("class"):
+    if "class" not in columns:
         return None
-    written = labels_of(pool.molecule_column("class"))
+    written = labels_of(columns["class"])
     labels = np.array([label.lower().removeprefix("class").strip(" _") for label in written], dtype=object)
     return labels if set(labels) & set(CLASSES) else None

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from casmi_spec.core.arrays import Array, Floats, Ints, Mask, best_first, stable_hashes
 from casmi_spec.core.errors import InputError, counted, examples, log
-from casmi_spec.core.files import bundled
 from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
 from casmi_spec.core.results import Record
 from casmi_spec.tables.arrow import Coded, each_text
 from casmi_spec.tables.candidates import Candidates, CandidateSources, read_candidates, sources_of
+from casmi_spec.tables.example import example_file
 from casmi_spec.tables.identity import example_texts, first_spellings, hits, identities, index_in
 from casmi_spec.tables.masks import Masks
 from casmi_spec.tables.molecules import Molecules, read_molecules, require_shared_ids
@@ -72,10 +72,7 @@ def load_dataset(
     profile = profile_named(metric)
     is_example = candidates is None and truth is None and molecules is None
     if is_example:
-        folder = bundled("fixtures/example")
-        candidates, truth, molecules = (
-            folder / f"{name}.csv" for name in ("candidates", "truth", "molecules")
-        )
+        candidates, truth, molecules = map(example_file, ("candidates", "truth", "molecules"))
     elif candidates is None:
         raise InputError("give the candidates too (--candidates), or no data at all to run the example")
     described = None if molecules is None else read_molecules(molecules)
@@ -94,7 +91,7 @@ def load_dataset(
     ids = sorted(tables[0].ids if tables else rows.molecule.distinct())
 
     pool, listings, summary = _resolve(rows, ids, profile)
-    pool = replace(pool, molecule_columns=_molecule_columns(tables, ids))
+    pool = replace(pool, molecule_columns=molecule_columns(tables, ids))
     return Dataset(
         pool=pool,
         listings=listings,
@@ -125,7 +122,7 @@ def as_dataset(
     return candidates
 
 
-def _molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
+def molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
     for table in tables[1:]:
         require_shared_ids(ids, tables[0].name, table.ids, table.name)
         if absent := sorted(set(ids).difference(table.ids)):

@@ -15,7 +15,10 @@ from casmi_spec.tables.layout import normal_name
 
 @dataclass(frozen=True)
 class Listing:
-    """One channel's rows, in no order. A candidate may occur more than once."""
+    """One channel's rows, in the order of the input, which only a diagnostic may look at.
+
+    A candidate may occur more than once.
+    """
 
     candidate: Ints
     score: Floats

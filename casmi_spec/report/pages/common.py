@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
 
 
-def data_notes(data: "DataSummary") -> Iterator[Text]:
+def data_notes(data: "DataSummary | None") -> Iterator[Text]:
+    if data is None:
+        return
     if data.simulated_example:
         yield Text(
             "This is the bundled example. Its scores are simulated, so these figures say nothing about any real "

@@ -54,7 +54,7 @@ class BreakEven(SlotRule, Targeted):
         )
         wait = np.zeros(len(foreign), dtype=np.int64)
         wait[foreign] = _first_beaten(chance, floors, cutoff)
-        due = None
+        due = np.zeros_like(wait)
         if self.placement != "ranked":
             slots = _first_beaten(
                 chance, fitted(self.learned) if self.placement == "fitted" else self.placement, cutoff
@@ -62,9 +62,8 @@ class BreakEven(SlotRule, Targeted):
             # Each better foreign candidate has moved the base list down by one.
             order = best_first(lists.molecule[foreign], chance)
             slots[order] += positions(lists.molecule[foreign][order]) - 1
-            due = np.zeros_like(wait)
             wait[foreign] = due[foreign] = np.maximum(wait[foreign], slots)
-        return lists.told_apart_by(foreign * 1.0).arranged(wait, due)
+        return lists.told_apart_by(foreign * 1.0).arranged(np.column_stack([wait, due]), lasting=True)
 
 
 def _first_beaten(chance: Floats, limits: list[float] | Floats, cutoff: int) -> Ints:

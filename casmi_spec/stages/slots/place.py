@@ -19,7 +19,7 @@ class Place(SlotRule, Targeted):
     )
     only: bool = Field(
         False,
-        description="They get these slots and no others, except as backfill. Otherwise none moves down: "
+        description="They get these slots and no others, except as backfill, and later rules keep to that. Otherwise none moves down: "
         "a candidate that is already higher stays there.",
     )
     order: Literal["channel", "ranking"] = Field(
@@ -53,6 +53,5 @@ class Place(SlotRule, Targeted):
         given[rows] = np.append(self.slots, beyond)[
             np.minimum(positions(lists.molecule[rows]) - 1, len(self.slots))
         ]
-        return lists.told_apart_by(merit).arranged(
-            given if self.only else None, np.where(given < beyond, given, 0)
-        )
+        claims = np.column_stack([given * self.only, np.where(given < beyond, given, 0)])
+        return lists.told_apart_by(merit).arranged(claims, lasting=self.only)

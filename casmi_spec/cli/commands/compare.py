@@ -1,0 +1,74 @@
+from typing import Any
+
+import click
+
+import casmi_spec
+from casmi_spec.cli import options
+from casmi_spec.cli.runner import Command
+from casmi_spec.core import defaults
+from casmi_spec.core.profiles import PROFILES
+
+
+def _standing(text: str) -> tuple[str, float]:
+    name, _, score = text.rpartition("=")
+    return name, float(score)
+
+
+@click.command("compare", cls=Command)
+@click.option(
+    "--policy", "policies", multiple=True, type=options.INPUT, help="A path or a shipped name. Repeat it."
+)
+@click.option(
+    "--submission", "submissions", multiple=True, type=options.INPUT, help="A submission. Repeat it."
+)
+@click.option("--bake-off", is_flag=True, help="Add every ranking method, on the same folds.")
+@options.data
+@click.option(
+    "--fail-on-regression", is_flag=True, help="Exit with 1 if a later entry is significantly worse."
+)
+@click.option("--registration", type=options.INPUT, help="Pick by this record; exit with 1 on any departure.")
+@click.option(
+    "--leaderboard", multiple=True, type=_standing, metavar="NAME=SCORE", help="An entry's score. Repeat it."
+)
+@click.option(
+    "--leaderboard-size",
+    type=click.IntRange(1),
+    default=defaults.LEADERBOARD_MOLECULES,
+    show_default=True,
+    help="The molecules that the leaderboard scores.",
+)
+@click.option(
+    "--tried", type=click.IntRange(1, 10**9), help="Entries sent to the leaderboard.  [default: those given]"
+)
+@click.option(
+    "--permutations",
+    type=click.IntRange(100, 10**6),
+    default=defaults.PERMUTATIONS,
+    show_default=True,
+    help="For p-values.",
+)
+@options.folds
+@options.seed
+@click.option("--metric", type=click.Choice(list(PROFILES)), help="Metric profile.  [default: the policies']")
+@click.pass_context
+def command(
+    ctx: click.Context, /, policies: tuple[str], submissions: tuple[str], leaderboard: Any, **arguments: Any
+) -> object:
+    """Tell a real gain from noise, between policies or submissions.
+
+    Each difference is the later entry minus the earlier, in the order given.
+
+    \b
+    Example:
+      casmi-spec compare --policy v1 --policy v3 --candidates candidates.csv --truth truth.csv
+    """
+    given: dict[str, list[Any]] = {
+        "--policy": [*policies],
+        "--submission": [*map(casmi_spec.Submitted, submissions)],
+    }
+    # click keeps no order between different options.
+    names = (argument.partition("=")[0] for argument in ctx.meta["arguments"])
+    entries = [given[name].pop(0) for name in names if given.get(name)]
+    return casmi_spec.compare(
+        entries, leaderboard=dict(leaderboard), **options.data_arguments(arguments, keep_prior=True)
+    )

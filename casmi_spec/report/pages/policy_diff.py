@@ -1,0 +1,13 @@
+import json
+
+from casmi_spec.policy.diff import PolicyDiff
+from casmi_spec.report.page import Grid, Page, Text
+
+
+def page(result: PolicyDiff) -> Page:
+    rows = [
+        (each.path, *(None if value is None else json.dumps(value) for value in (each.first, each.second)))
+        for each in result.differences
+    ]
+    headline = Text(f"{' and '.join(result.names)} {'do the same' if result.same else 'differ'}.", "headline")
+    return Page.of("Policy differences", [headline, Grid("", ["field", *result.names], rows)])

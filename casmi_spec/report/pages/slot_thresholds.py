@@ -1,0 +1,22 @@
+from casmi_spec.report.page import Cell, Grid, Number, Page, Text
+from casmi_spec.report.pages.common import data_notes
+from casmi_spec.studies.slot_thresholds import SlotThresholds
+
+
+def page(result: SlotThresholds) -> Page:
+    columns = zip(result.hit_rates, result.break_even, result.placement, strict=True)
+    rows: list[tuple[Cell, ...]] = [
+        (slot, *(Number(f"{value:.5f}") for value in values)) for slot, values in enumerate(columns, 1)
+    ]
+    return Page.of(
+        "Slot thresholds",
+        [
+            *data_notes(result.data),
+            Text(f"The base list has an MRR of {result.mrr:.5f}.", "headline"),
+            Grid("", ["slot", "hit rate", "break-even", "placement"], rows),
+            Text(
+                "Above break-even, a slot beats leaving the candidate out. "
+                "Its best slot is the first whose placement threshold it beats."
+            ),
+        ],
+    )

@@ -1,0 +1,31 @@
+import json
+
+from casmi_spec.core.errors import counted
+from casmi_spec.report.page import Cell, Grid, Page, Text, signed, span
+from casmi_spec.report.pages.common import data_notes
+from casmi_spec.studies.tune import Tuning
+
+_SHOWN = 10
+
+
+def page(result: Tuning) -> Page:
+    rows: list[tuple[Cell, ...]] = [
+        (*map(json.dumps, trial.setting.values()), trial.mrr, trial.chosen_in_folds)
+        for trial in result.trials
+    ]
+    return Page.of(
+        "Tuning",
+        [
+            *data_notes(result.data),
+            Text(f"Honest MRR of the search: {result.mrr:.4f} (95% interval {span(result.ci)})", "headline"),
+            Text(
+                f"Untuned: {result.untuned_mrr:.4f}. Gain: {signed(result.gain)} ({span(result.gain_ci, '+')})."
+            ),
+            Grid(
+                f"The best of {counted(len(rows), 'setting')} (the winner's own score flatters it)",
+                [*result.winner.setting, "MRR", "chosen in folds"],
+                rows[:_SHOWN],
+            ),
+            Text(result.verdict, "good" if result.gain_ci[0] > 0 else "warning"),
+        ],
+    )

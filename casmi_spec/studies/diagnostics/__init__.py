@@ -1,0 +1,1 @@
+"""Can the channels and the holdout be trusted? One question a file."""

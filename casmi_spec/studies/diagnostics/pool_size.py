@@ -1,0 +1,89 @@
+"""How does the score fall with the size of the pool, and is that really mass?"""
+
+from itertools import pairwise
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.chem import lookup
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum
+from casmi_spec.core.results import Record
+from casmi_spec.metric.ties import no_skill
+from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation, ranks_within
+from casmi_spec.studies.summary import groups_by
+
+_SIZE_EDGES = (1, 2, 4, 11, 31, 101, 1001, np.inf)
+_MOLECULES_A_MASS_STRATUM = 20
+_STANDARD_ERRORS = 1.96
+
+
+class SizeBand(Record):
+    sizes: str
+    n: int
+    mrr: float
+    no_skill: float = Field(description="H / n, averaged over these pools.")
+
+
+class PoolSize(Diagnostic):
+    """Over the molecules whose truth is in the pool."""
+
+    bands: list[SizeBand]
+    by_mass: dict[str, list[SizeBand]]
+    correlation: float | None = Field(description="Spearman's, between pool size and reciprocal rank.")
+    correlation_within_mass: float | None = Field(description="The same among molecules of similar mass.")
+
+
+def pool_size(case: Case) -> PoolSize:
+    search, covered = case.training.search, case.n_hits > 0
+    size, score, mass = search.size[covered], case.scored.outcome.expected[covered], _masses(case)[covered]
+    chance = no_skill(size, case.n_hits[covered], search.cutoff)
+
+    def bands(molecules: Mask) -> list[SizeBand]:
+        return [
+            SizeBand(
+                sizes=f"{size[own].min()} to {size[own].max()}",
+                n=own.sum(),
+                mrr=score[own].mean(),
+                no_skill=chance[own].mean(),
+            )
+            for low, high in pairwise(_SIZE_EDGES)
+            if (own := molecules & (size >= low) & (size < high)).any()
+        ]
+
+    everyone = np.zeros(len(size), dtype=int)
+    strata = ((ranks_within(everyone, np.nan_to_num(mass)) - 1) // _MOLECULES_A_MASS_STRATUM).astype(int)
+    overall, within = _spearman(everyone, size * 1.0, score), _spearman(strata, size * 1.0, score)
+    limit = -_STANDARD_ERRORS / np.sqrt(max(len(size) - len(np.unique(strata)), 1))
+    if (within or 0) < limit:
+        verdict = (
+            "Larger pools score less, at equal mass too: expect less wherever pools are larger than here."
+        )
+    elif (overall or 0) < limit:
+        verdict = "Larger pools score less, but not at equal mass: mass may be the cause."
+    else:
+        verdict = "The score does not fall measurably with pool size."
+    return PoolSize(
+        bands=bands(everyone == 0),
+        by_mass={label: bands(own) for label, own in groups_by(mass, "mass").items()},
+        correlation=overall,
+        correlation_within_mass=within,
+        concern=bool((within or 0) < limit),
+        verdict=verdict,
+    )
+
+
+def _masses(case: Case) -> Floats:
+    if case.dataset.pool.has_molecule_column("precursor_mz"):
+        return case.dataset.pool.molecule_column("precursor_mz")
+    answers = [alternatives[0] for alternatives in case.dataset.require_answers().truth.answers]
+    known = lookup.compositions(answers)
+    return np.array([known[answer][1] for answer in answers])
+
+
+def _spearman(stratum: Ints, first: Floats, second: Floats) -> float | None:
+    def centred(values: Floats) -> Floats:
+        ranks = ranks_within(stratum, values)
+        deviations: Floats = ranks - group_sum(stratum, ranks, 0)[stratum] / np.bincount(stratum)[stratum]
+        return deviations
+
+    return correlation(centred(first), centred(second))

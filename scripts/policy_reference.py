@@ -1,0 +1,73 @@
+"""The policy reference page, from the stages' own docstrings and fields."""
+
+import inspect
+import json
+from typing import get_args
+
+from casmi_spec.policy.document import Policy
+from casmi_spec.stages.channels import ChannelRule
+from casmi_spec.stages.conditions import AllOf, AnyOf, Comparison, Not
+from casmi_spec.stages.features import FEATURES
+from casmi_spec.stages.gates import AnyAction, Gate
+from casmi_spec.stages.ranking import Ranking
+from casmi_spec.stages.slots import AnySlotRule
+
+
+def kinds(union):
+    return {stage.model_fields["kind"].default: stage for stage in get_args(get_args(union)[0])}
+
+
+def _default(field):
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    is_plain = not (isinstance(value, list) and value and not isinstance(value[0], str | float))
+    return f"`{json.dumps(value)}`" if value is not None and is_plain else ""
+
+
+def _choices(annotation):
+    words = [word for word in get_args(annotation) if isinstance(word, str)]
+    return words + [
+        word for inner in get_args(annotation) if not isinstance(inner, str) for word in _choices(inner)
+    ]
+
+
+def _section(level, title, stage):
+    rows = []
+    for name, field in stage.model_fields.items():
+        if name not in ("kind", "learned"):
+            choices = (
+                [] if name in ("then", "ranking", "gates", "slots", "when") else _choices(field.annotation)
+            )
+            listed = f" Values: {', '.join(f'`{word}`' for word in choices)}." if choices else ""
+            rows.append(f"| `{field.alias or name}` | {_default(field)} | {field.description}{listed} |")
+    table = ["| Field | Default | Meaning |", "|---|---|---|", *rows]
+    return [f"{'#' * level} {title}", inspect.cleandoc(stage.__doc__), "\n".join(table)]
+
+
+def reference_page():
+    parts = [
+        "# Policy reference",
+        "Generated from the models by `python -m scripts.generate`. [Policies](policies.md) explains the method, and\n"
+        "[Recipes](recipes.md) has examples.",
+        *_section(2, "The document", Policy),
+        *_section(2, "Channels", ChannelRule),
+        *_section(2, "Gates", Gate),
+    ]
+    for heading, union in ((None, AnyAction), ("## Rankings", Ranking), ("## Slot rules", AnySlotRule)):
+        parts += [heading] * bool(heading)
+        parts += [part for kind, stage in kinds(union).items() for part in _section(3, f"`{kind}`", stage)]
+    parts += _section(2, "Conditions", Comparison)
+    parts += [
+        "\n".join(
+            f"- `{key}`: {stage.__doc__}" for key, stage in (("all", AllOf), ("any", AnyOf), ("not", Not))
+        )
+    ]
+    features = [
+        f"| `{name}` | {feature.level} | {feature.description} |" for name, feature in FEATURES.items()
+    ]
+    parts += [
+        "### Features",
+        "\n".join(["| Feature | One value for each | Meaning |", "|---|---|---|", *features]),
+    ]
+    return "\n\n".join(parts) + "\n"
