@@ -10,24 +10,34 @@ from casmi_spec.core import limits
 from casmi_spec.core.profiles import Profile
 
 
+def is_saved_list(guess: str) -> bool:
+    """Whether it is a Python or JSON list that was saved as text: ['CCO', 'CCC']."""
+    return guess.startswith(("['", '["')) and guess.endswith(("']", '"]'))
+
+
 def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
     """The pieces of each guess that is really several SMILES joined by commas or spaces."""
+    short = [guess for guess in guesses if len(guess) <= limits.SMILES_CHARACTERS]
     split = {
         guess: [piece for piece in re.split(r"[\s,]+", guess) if piece]
-        for guess in guesses
-        if len(guess) <= limits.SMILES_CHARACTERS and re.search(r"[\s,]", guess) and "|" not in guess
+        for guess in short
+        if re.search(r"[\s,]", guess) and "|" not in guess
     }
-    # A Python list that was saved as text: ['CCO', 'CCC'].
-    for guess in split:
-        if re.fullmatch(r"\[['\"].*['\"]\]", guess):
-            split[guess] = re.findall(r"['\"]([^'\"\s,]+)['\"]", guess)
-    outline = lookup.outlines(piece for pieces in split.values() for piece in pieces)
+    # Saving a list as text doubles each backslash.
+    listed = {
+        guess: re.findall(r"['\"]([^'\"\s,]+)['\"]", guess.replace("\\\\", "\\"))
+        for guess in short
+        if is_saved_list(guess)
+    }
+    outline = lookup.outlines(piece for pieces in (split | listed).values() for piece in pieces)
 
     def are_guesses(guess: str, pieces: list[str]) -> bool:
         valid = [outline[piece].status == "ok" for piece in pieces]
-        return len(pieces) > 1 and valid[0] and (all(valid) or ("," in guess.split()[0] and sum(valid) > 1))
+        if guess in listed:
+            return any(valid)
+        return len(pieces) > 1 and (all(valid) or ("," in guess.split()[0] and sum(valid) > 1))
 
-    return {guess: pieces for guess, pieces in split.items() if are_guesses(guess, pieces)}
+    return {guess: pieces for guess, pieces in (split | listed).items() if are_guesses(guess, pieces)}
 
 
 def earlier_twins(

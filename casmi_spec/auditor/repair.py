@@ -69,7 +69,7 @@ def _gathered(shape: Shape, changes: list[Change]) -> Lists:
         lists[molecule] += [
             guess for cell in cells + surplus if cell not in NULL_WORDS for guess in split_guesses(cell)
         ]
-    for molecule in NULL_WORDS.intersection(lists):
+    for molecule in sorted(NULL_WORDS.intersection(lists)):
         changes.append(Change(action="dropped the rows with no id", smiles=";".join(lists.pop(molecule))))
     return lists
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from casmi_spec.auditor.findings import Finding, finding
-from casmi_spec.auditor.guesses import earlier_twins, joined_guesses
+from casmi_spec.auditor.guesses import earlier_twins, is_saved_list, joined_guesses
 from casmi_spec.chem import lookup
 from casmi_spec.core import limits
-from casmi_spec.core.errors import clipped
+from casmi_spec.core.errors import clipped, counted
 from casmi_spec.core.profiles import Profile
 from casmi_spec.tables.submission import FALLBACK_GUESS, Entry
 
@@ -40,7 +40,8 @@ def guess_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Findi
             if guess in joined:
                 by = "commas" if "," in guess else "spaces"
                 counts = "only the first counts" if status == "ok" else "none counts"
-                message = f"{len(joined[guess])} guesses are joined by {by}, so {counts}"
+                form = "the cell is a list saved as text" if is_saved_list(guess) else ""
+                message = (form or f"{len(joined[guess])} guesses are joined by {by}") + f", so {counts}"
                 yield finding("joined-guesses", message, "join guesses with ';' (--fix does)", *at)
             if status != "ok":
                 code, problem = _NO_KEY[status]
@@ -78,7 +79,7 @@ def row_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding
         if guesses and (
             count >= (2 if is_filler else _SHARERS_FOR_PLACEHOLDER) or guesses == [FALLBACK_GUESS]
         ):
-            message = f"the list {clipped(';'.join(guesses), 30)!r} is given for {count} molecules"
+            message = f"the list {clipped(';'.join(guesses), 30)!r} is given for {counted(count, 'molecule')}"
             yield finding("placeholder-row", message, "give this molecule its own guesses", line, molecule)
 
 

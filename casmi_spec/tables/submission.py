@@ -20,6 +20,8 @@ SubmissionSource = Any
 ID, SMILES = "molecule_id", "smiles"
 # Valid, so the row is accepted, and never a molecule's answer, so it cannot score by luck.
 FALLBACK_GUESS = "[He]"
+# Listed here because `tables.read` loads Arrow, which a plain audit does without.
+_NOT_TEXT_TABLES = (".parquet", ".pq", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods")
 
 
 class Row(NamedTuple):
@@ -89,18 +91,28 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     return buffer.getvalue()
 
 
+def _is_columns(source: Mapping[object, object]) -> bool:
+    """Either name will do, so that a table with the other misnamed is not taken for a mapping of ids."""
+    return any(str(name).strip().lower() in (ID, SMILES) for name in source)
+
+
+def _cell_of(guesses: object) -> object:
+    """A None in a list, where a generator made no structure, is an invalid guess and keeps its rank."""
+    if isinstance(guesses, str) or not isinstance(guesses, Iterable):
+        return guesses
+    return ";".join(map(str, guesses))
+
+
 def read_submission(source: SubmissionSource) -> Submission:
     """Anything but a CSV file is judged as the CSV file that it would be saved as."""
     if isinstance(source, Submission):
         return source
     is_file = isinstance(source, str | os.PathLike)
     name = os.fspath(source) if is_file else "submission"
-    if isinstance(source, Mapping) and ID not in source:
-        cells = (
-            (molecule, cell if isinstance(cell, str) else ";".join(cell)) for molecule, cell in source.items()
-        )
+    if isinstance(source, Mapping) and not _is_columns(source):
+        cells = ((molecule, _cell_of(guesses)) for molecule, guesses in source.items())
         return parse_submission(csv_text([(ID, SMILES), *cells]), name)
-    if not is_file or format_suffix(Path(source)) in (".parquet", ".jsonl", ".xlsx", ".xls"):
+    if not is_file or format_suffix(Path(source)) in _NOT_TEXT_TABLES:
         from casmi_spec.tables.layout import Layout
         from casmi_spec.tables.read import read_table
 
@@ -119,7 +131,7 @@ def write_submission(
     """A molecule with no guess gets the fallback, since the contest rejects an empty row."""
     if unusable := [molecule for molecule in lists if molecule in NULL_WORDS]:
         raise InputError(f"the contest would read the id {examples(unusable)} as a missing value; rename it")
-    if format_suffix(Path(output)) in (".parquet", ".jsonl", ".tsv"):
+    if format_suffix(Path(output)) in (*_NOT_TEXT_TABLES, ".tsv"):
         raise InputError(f"{output}: a submission is a CSV file; name it .csv")
     rows = ((molecule, ";".join(guesses) or FALLBACK_GUESS) for molecule, guesses in lists.items())
     write_text(output, csv_text([(ID, SMILES), *rows]), inputs)
