@@ -11,6 +11,8 @@ from casmi_spec.cli.runner import Command
 @click.argument("submission", type=options.INPUT)
 @click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
 @options.ranks
+@click.option("--de-novo", is_flag=True, help="Also give top-k accuracy and Tanimoto (massspecgym).")
+@click.option("--mces", is_flag=True, help="As --de-novo, with top-k MCES too (slow; needs the mces extra).")
 @options.seed
 @options.metric
 def command(**arguments: Any) -> object:
@@ -19,5 +21,6 @@ def command(**arguments: Any) -> object:
     \b
     Example:
       casmi-spec score submission.csv --truth truth.csv
+      casmi-spec score submission.csv --truth truth.csv --metric massspecgym --de-novo
     """
     return casmi_spec.score(**arguments)

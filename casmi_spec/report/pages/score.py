@@ -5,6 +5,7 @@ from casmi_spec.studies.score import Score
 
 def page(result: Score) -> Page:
     headline = f"MRR@{result.cutoff} {result.mrr:.4f} (95% interval {span(result.ci)})"
+    de_novo = result.de_novo or {}
     blocks: list[Block] = [
         Text(f"{headline} on {counted(result.n_molecules, 'molecule')}", "headline"),
         Grid(
@@ -15,6 +16,18 @@ def page(result: Score) -> Page:
                 (f"recall@{result.cutoff}", result.recall, ""),
             ],
         ),
+        Grid(
+            "De novo: the best of the first k guesses",
+            ["", "mean", "95% interval"],
+            [
+                (f"top-{k} {name}", mean.value, span(mean.ci))
+                for k, top in de_novo.items()
+                for name, mean in (("accuracy", top.accuracy), ("Tanimoto", top.tanimoto), ("MCES", top.mces))
+                if mean
+            ],
+        ),
         Grid("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items())),
     ]
+    if timed_out := max((top.n_mces_timed_out for top in de_novo.values()), default=0):
+        blocks.append(Text(f"MCES may be too high: {counted(timed_out, 'pair')} timed out.", "warning"))
     return Page.of("Score", blocks)
