@@ -1,0 +1,32 @@
+from typing import Any
+
+import click
+
+from casmi_spec.cli.runner import Command
+
+
+@click.command("conformance", cls=Command)
+@click.option(
+    "--key-command", metavar="CMD", help="Reads one SMILES a line; prints its key, or an empty line."
+)
+@click.option(
+    "--score-command",
+    metavar="CMD",
+    help="Is given a submission and a truth, last or as {submission} and {truth}; prints the MRR, or fails.",
+)
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for each start of CMD.  [default: 60]"
+)
+def command(**arguments: Any) -> object:
+    """Check a key or a scorer in any language, and name its likely mistake.
+
+    CMD is run without a shell. A score command is started once for each case, one at a time unless --jobs
+    says otherwise.
+
+    \b
+    Example:
+      casmi-spec conformance --key-command "python -m casmi_spec.conformance.print_keys"
+    """
+    from casmi_spec.conformance.run import conformance
+
+    return conformance(**{name: value for name, value in arguments.items() if value is not None})

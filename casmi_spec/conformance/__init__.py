@@ -1,0 +1,1 @@
+"""Cases that pin the metric down, and running them against a program in any language."""

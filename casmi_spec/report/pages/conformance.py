@@ -1,0 +1,19 @@
+from collections.abc import Iterator
+
+from casmi_spec.conformance.run import Conformance
+from casmi_spec.report.page import Block, Page, Text
+
+_FAILURES_SHOWN = 8
+
+
+def page(result: Conformance) -> Page:
+    return Page.of("Conformance", _blocks(result))
+
+
+def _blocks(result: Conformance) -> Iterator[Block]:
+    for verdict in result.verdicts:
+        yield Text(verdict.headline, "good" if verdict.passed else "error")
+        yield from (Text(str(mistake), "warning") for mistake in verdict.likely_mistakes)
+        yield from (Text(f"  {failure}") for failure in verdict.failures[:_FAILURES_SHOWN])
+        if more := len(verdict.failures[_FAILURES_SHOWN:]):
+            yield Text(f"  and {more} more (--json lists all)")
