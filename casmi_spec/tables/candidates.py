@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,10 +18,10 @@ from casmi_spec.tables.arrow import Coded, from_texts
 from casmi_spec.tables.layout import Layout, is_index_name, normal_name
 from casmi_spec.tables.molecules import MOLECULE_COLUMNS, labels_of
 from casmi_spec.tables.nulls import NULL_WORDS
-from casmi_spec.tables.read import Source, expand, is_path, read_table
+from casmi_spec.tables.read import Source, expand, is_path, read_table, within_memory
 from casmi_spec.tables.stamp import has_trusted_keys
 from casmi_spec.tables.submission import split_guesses
-from casmi_spec.tables.table import Table
+from casmi_spec.tables.table import Table, as_smiles
 
 CandidateSources = Source | Sequence[Source] | Mapping[str, Source]
 """One source, several, a glob, or a mapping from channel name to source."""
@@ -99,12 +100,30 @@ def _named(sources: CandidateSources | None) -> list[tuple[str, Source]]:
 
 def _read_one(source: Source, channel: str, profile: Profile) -> Candidates:
     table = read_table(source, _LAYOUT, channel)
-    rows = Candidates(
+    with within_memory(table.name):
+        rows = _columns_of(table, channel, profile)
+    if "rank" in table:
+        return _with_ranks_where_unscored(rows, table)
+    if "score" in table:
+        return rows
+    if any(";" in cell for cell in rows.smiles.distinct()) or not (engines := _engine_columns(rows)):
+        return _from_submission(rows, table)
+    return _from_wide(rows, engines)
+
+
+def _columns_of(table: Table, channel: str, profile: Profile) -> Candidates:
+    # Arrow releases the GIL, so the other columns are coded while the structures are.
+    with ThreadPoolExecutor() as threads:
+        molecule = threads.submit(table.filled_text, "molecule_id")
+        channels = threads.submit(table.filled_text, "channel") if "channel" in table else None
+        score = threads.submit(table.numbers, "score") if "score" in table else None
+        smiles = table.text("smiles")
+    return Candidates(
         name=table.name,
-        molecule=table.filled_text("molecule_id"),
-        smiles=table.structures(),
-        channel=table.filled_text("channel") if "channel" in table else Coded.constant(channel, len(table)),
-        score=table.numbers("score") if "score" in table else np.full(len(table), np.nan),
+        molecule=molecule.result(),
+        smiles=as_smiles(smiles),
+        channel=channels.result() if channels else Coded.constant(channel, len(table)),
+        score=score.result() if score else np.full(len(table), np.nan),
         spectrum=table.text("spectrum_id") if "spectrum_id" in table else None,
         key=table.text("key") if has_trusted_keys(table, profile) else None,
         features={
@@ -113,13 +132,6 @@ def _read_one(source: Source, channel: str, profile: Profile) -> Candidates:
             if name not in _OURS and not is_index_name(name)
         },
     )
-    if "rank" in table:
-        return _with_ranks_where_unscored(rows, table)
-    if "score" in table:
-        return rows
-    if any(";" in cell for cell in rows.smiles.distinct()) or not (engines := _engine_columns(rows)):
-        return _from_submission(rows, table)
-    return _from_wide(rows, engines)
 
 
 def _with_ranks_where_unscored(rows: Candidates, table: Table) -> Candidates:

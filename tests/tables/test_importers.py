@@ -29,7 +29,7 @@ def run(tmp_path):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         result = import_candidates(format, tmp_path / "in", tmp_path / "out.csv", **options)
         with (tmp_path / "out.csv").open(encoding="utf-8") as file:
-            return result, [(*row[:3], float(row[3])) for row in list(csv.reader(file))[1:]]
+            return result, [(*row[:3], float(row[-1])) for row in list(csv.reader(file))[1:]]
 
     return imported
 
@@ -182,8 +182,10 @@ def test_named_columns_win_over_the_usual_ones(run, tmp_path):
 TWO_RUNS = {f"{run}/{query}.txt": "1 1 0 C\n" for run in "ab" for query in "xy"}
 
 
-def test_merge_accepts_several_files_a_molecule(run):
+def test_merge_accepts_several_files_a_molecule(run, tmp_path):
     assert run("cfmid", TWO_RUNS, merge=True)[0].n_written == 4
+    spectra = read_candidates(tmp_path / "out.csv", CASMI26).spectrum.distinct()
+    assert spectra == ["in/a/x.txt", "in/b/x.txt", "in/a/y.txt", "in/b/y.txt"]
 
 
 @pytest.mark.parametrize(

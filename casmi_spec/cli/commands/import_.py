@@ -25,7 +25,7 @@ from casmi_spec.tables.importers.formats import FORMATS
 @click.option("--smiles-column", help="The column of SMILES or InChI.")
 @click.option("--score-column", help="The column of scores.")
 @click.option("--rank-column", help="Instead of scores, a column of ranks.")
-@click.option("--merge", is_flag=True, help="Accept several files for one molecule.")
+@click.option("--merge", is_flag=True, help="Accept several files for one molecule, as its spectra.")
 def command(**arguments: Any) -> object:
     """Turn an engine's own files into a candidates table.
 

@@ -14,7 +14,7 @@ from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.tables.arrow import Coded, each_text, from_numpy, from_texts
-from casmi_spec.tables.importers.finding import find_files
+from casmi_spec.tables.importers.finding import find_files, legible
 from casmi_spec.tables.importers.formats import Format, format_named
 from casmi_spec.tables.importers.ion_modes import MODE_NAMES, modes_of
 from casmi_spec.tables.importers.naming import renamer
@@ -66,7 +66,7 @@ def import_candidates(
 
     The channel is named after `output` unless `channel` is given. `id_pattern` maps the engine's names to ids,
     as ("query_{}", "challenge_{}") does. `molecules` keeps only those molecules, each in its own ion mode.
-    `merge` accepts several files for one molecule.
+    `merge` accepts several files for one molecule, each as a spectrum of it.
     """
     signature = sign(profile_named(DEFAULT_METRIC))
     if score_column and rank_column:
@@ -81,7 +81,7 @@ def import_candidates(
     inputs = [molecules, *(file.path for file in found)]
     refuse_overwrite([output], [*inputs, *others])
     with within_memory(name):
-        rows = read_rows(found, form)
+        rows = read_rows(found, form, files_are_spectra=merge)
     if rows is None:
         raise InputError(f"{name}: no file lists a candidate; give {form.expects}")
     rows = replace(rows, molecule=rows.molecule.mapped(lambda text: text and rename(text)))
@@ -113,8 +113,11 @@ def import_candidates(
 
     # Ties go in the order of a hash: the engine's own order often gives the answer away.
     tie = stable_hashes(each_text(smiles.values))[smiles.codes]
-    order = np.lexsort((tie, score if rank_column else -score, channels.codes, ids.codes))
+    spectra = rows.spectrum.rows(keep).sorted()
+    order = np.lexsort((tie, score if rank_column else -score, spectra.codes, channels.codes, ids.codes))
     texts = {"molecule_id": ids, "channel": channels, "smiles": smiles}
+    if not spectra.is_empty().all():
+        texts["spectrum_id"] = spectra
     columns = {column: values.rows(order).column() for column, values in texts.items()}
     write_table({**columns, "rank" if rank_column else "score": from_numpy(score[order])}, output, inputs)
     return Imported(
@@ -124,7 +127,7 @@ def import_candidates(
         n_files=len(found),
         n_empty_files=len(found) - len(rows.files),
         n_other_files=len(others),
-        other_file_examples=sorted({ascii(other.name)[1:-1] for other in others})[:_EXAMPLES],
+        other_file_examples=sorted({legible(other.name) for other in others})[:_EXAMPLES],
         n_read=len(keep),
         n_written=len(score),
         n_skipped=len(keep) - len(score),
@@ -147,7 +150,9 @@ def _with_columns(format: str, **named: str | None) -> Format:
         raise InputError("one column is named for two purposes; name a different one for each")
     if "molecule_id" not in given:
         return replace(form, columns={**form.columns, **given})
-    own = {ours: theirs for ours, theirs in form.columns.items() if ours in ("score", "channel")}
+    own = {
+        ours: theirs for ours, theirs in form.columns.items() if ours in ("score", "channel", "spectrum_id")
+    }
     return replace(form, columns={**own, **given}, required_columns=("molecule_id",))
 
 
@@ -179,7 +184,7 @@ def _kept(rows: Rows, reasons: dict[str, Mask]) -> tuple[Mask, list[Skipped]]:
     keep, skipped = np.ones(len(rows.score), dtype=bool), []
     for reason, holds in reasons.items():
         if len(lost := np.flatnonzero(keep & holds)):
-            skipped.append(Skipped(reason=reason, n_rows=len(lost), first=rows.where(int(lost[0]))))
+            skipped.append(Skipped(reason=reason, n_rows=len(lost), first=legible(rows.where(int(lost[0])))))
         keep &= ~holds
     return keep, skipped
 

@@ -16,6 +16,8 @@ from casmi_spec.tables.importers.ion_modes import mode_of_word
 @dataclass(frozen=True)
 class Found:
     path: Path
+    relative: str
+    """Its path from the folder that was named, with that folder."""
     name: str
     """What names the query, if no column does."""
     part: str
@@ -41,6 +43,11 @@ def find_files(paths: Sequence[Path], form: Format) -> tuple[list[Found], list[P
     alike = len(roots) > 1 and len({path.name for path in roots}) == 1
     found = [_described(path, root, form, alike) for path, root in roots.items()]
     return found, [path for path in seen if path not in roots]
+
+
+def legible(name: object) -> str:
+    """A file's name need not be UTF-8."""
+    return str(name).encode(errors="backslashreplace").decode()
 
 
 def _walk(root: Path) -> Iterator[Path]:
@@ -80,7 +87,8 @@ def _described(path: Path, root: Path, form: Format, names_alike: bool) -> Found
     second = form.second_list and path.name.lower().startswith(form.second_list)
     return Found(
         path,
-        name=folders[-1] if by_folder else bare_name(path),
+        relative=legible("/".join([*folders, path.name])),
+        name=legible(folders[-1] if by_folder else bare_name(path)),
         part=str(form.second_list).strip("_") if second else "",
         mode=next(filter(None, map(mode_of_word, reversed(folders))), 0),
     )

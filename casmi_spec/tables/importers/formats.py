@@ -120,7 +120,7 @@ FORMATS = {
     "table": Format(
         "CSV, TSV, Parquet or JSON Lines files",
         other_files=_TABLES,
-        columns={"molecule_id": ("molecule_id",), "score": ("score",), "channel": ("channel",)},
+        columns={name: (name,) for name in ("molecule_id", "score", "channel", "spectrum_id")},
     ),
 }
 

@@ -29,12 +29,14 @@ class Rows:
     score: Floats
     part: Coded
     channel: Coded
+    spectrum: Coded
 
     def where(self, row: int) -> str:
-        return self.locators[self.file[row]](row - int(np.searchsorted(self.file, self.file[row])))
+        file = int(self.file[row])
+        return self.locators[file](row - int(np.searchsorted(self.file, file)))
 
 
-def read_rows(found: Sequence[Found], form: Format) -> Rows | None:
+def read_rows(found: Sequence[Found], form: Format, *, files_are_spectra: bool) -> Rows | None:
     """From the files that list anything; None if none does."""
     read = [(file, table) for file in tracked(found, "files") if (table := read_file(file.path, form))]
     if not read:
@@ -60,6 +62,7 @@ def read_rows(found: Sequence[Found], form: Format) -> Rows | None:
         score=np.concatenate([table.numbers("score") for _, table in read]),
         part=column("part", lambda file: file.part),
         channel=column("channel"),
+        spectrum=column("spectrum_id", lambda file: file.relative if files_are_spectra else ""),
     )
 
 
@@ -74,9 +77,7 @@ def _ids(file: Found, table: Table, form: Format) -> Coded:
         return ids
     if "source_name" in table:
         return table.text("source_name").mapped(lambda name: id_in(name, form.id_in_name))
-    # A name that is not UTF-8 is kept legible.
-    name = file.name.encode(errors="backslashreplace").decode()
-    return Coded.constant(id_in(name, form.id_in_name).strip(), len(table))
+    return Coded.constant(id_in(file.name, form.id_in_name).strip(), len(table))
 
 
 def _as_inchi(text: str) -> str:
