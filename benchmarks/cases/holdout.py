@@ -53,20 +53,20 @@ def against_the_database(bench, answers, cache):
     holdout, train = bench.scratch / "holdout.csv", bench.data / "natural_products.csv.gz"
     holdout.write_text("\n".join(["smiles", *answers]))
     call = "holdout", "leaks", "--holdout", holdout, "--train", train
-    twins = bench.cli(*call, cache=cache)
+    twins = bench.cli(*call, cache=bench.empty_cache())
     size = f"{twins.result['n_molecules']} x {twins.result['n_train_structures']:,}"
     bench.record(
         f"`holdout leaks`, {size}, cold: {twins.result['n_twins']} twins", twins, target="about 60 s"
     )
-    cold = bench.cli(*call, "--mces", THRESHOLD, cache=bench.empty_cache())
+    cold = bench.cli(*call, "--mces", THRESHOLD, cache=cache)
     assert cold.result["n_twins"] == twins.result["n_twins"]
     found = f"{cold.result['n_leaking']} leak, {cold.result['effort']['solver']} pairs reach the solver"
     bench.record(f"`holdout leaks --mces 10`, {size}, cold: {found}", cold)
     expression = (
         f"__import__('casmi_spec.holdout').holdout.leaks({str(holdout)!r}, {str(train)!r}, {THRESHOLD})"
     )
-    first, warm = (bench.api(expression, cache=cache) for _ in range(2))
-    assert first.result == warm.result == cold.result
+    warm = bench.api(expression, cache=cache)
+    assert warm.result == cold.result
     bench.record(f"`leaks(mces=10)`, {size}, warm", warm, baseline=cold, against="cold")
 
 
