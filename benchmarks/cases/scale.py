@@ -1,4 +1,4 @@
-"""`evaluate` on 1 and 10 million SIMULATED keyed rows: 125 candidates x 4 channels a molecule, all structures distinct."""
+"""`evaluate` on 1 and 10 million SIMULATED keyed rows: 125 candidates x 4 channels a molecule."""
 
 import numpy as np
 import pyarrow as pa

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -67,6 +68,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # No command gains from BLAS threads, and starting them slows every import of numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows console cannot show every id.
         sys.stdout.reconfigure(errors="backslashreplace")

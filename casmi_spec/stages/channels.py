@@ -97,7 +97,7 @@ class Channel:
     def top(self) -> Floats:
         return group_reduce(np.maximum, self.molecule, self.score, len(self.weight))
 
-    @property
+    @cached_property
     def margin(self) -> Floats:
         """Best score minus second best; NaN where there are not two."""
         second = positions(self.molecule) == 2

@@ -87,10 +87,8 @@ class Lists:
         if claims is None and self.claims is None and self.search.earliest is None:
             return self
         none = np.zeros((len(self.candidate), 2), dtype=np.int32)
-        older, is_new = (
-            (none if self.claims is None else self.claims),
-            (none if claims is None else claims).any(axis=1),
-        )
+        older = none if self.claims is None else self.claims
+        is_new = np.asarray((none if claims is None else claims).any(axis=1))
         merged = older if claims is None else np.where(is_new[:, None], claims, older)
         wait, due = merged.T
         gate = none[:, 0] if self.search.earliest is None else self.search.earliest[self.candidate]
@@ -98,8 +96,10 @@ class Lists:
         rows = np.flatnonzero(group_any(self.molecule, breaks, self.search.pool.n_molecules)[self.molecule])
         order = np.arange(len(self.candidate))
         if len(rows):
-            columns = (column[rows] for column in (self.molecule, gate, wait, due, is_new))
-            order[rows] = rows[_fill(self.search.cutoff, *columns)]
+            filled = _fill(
+                self.search.cutoff, self.molecule[rows], gate[rows], wait[rows], due[rows], is_new[rows]
+            )
+            order[rows] = rows[filled]
         return replace(self, claims=merged if lasting else older * ~is_new[:, None]).rows(order)
 
 

@@ -21,7 +21,7 @@ from casmi_spec.stages.search import Training
 from casmi_spec.studies.calibration import Calibration, calibration_of
 from casmi_spec.studies.crossfit import Scored, cross_fit, score_fitted
 from casmi_spec.studies.direction import warn_of_reversed_channels
-from casmi_spec.studies.rule_effects import RuleEffect, rule_effects
+from casmi_spec.studies.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.studies.score import ranks_by_id
 from casmi_spec.studies.summary import Measurements, Summary, class_labels, groups_by
 from casmi_spec.tables.candidates import CandidateSources
@@ -92,7 +92,8 @@ def evaluate(
 
     training = open_training(dataset, loaded)
     reversed_channels = warn_of_reversed_channels(training)
-    (scored,) = _score_all([loaded], training, stored, folds, seed)
+    live = rules_with_a_target(loaded, training.search)
+    scored, *ablated = _score_all([loaded, *map(loaded.without, live)], training, stored, folds, seed)
     rank, classes = scored.outcome.rank, class_labels(pool.molecule_columns)
     measured = Measurements(
         outcome=scored.outcome,
@@ -115,9 +116,7 @@ def evaluate(
         forecast=None
         if classes is None
         else blend(reciprocal(rank), classes, answers.group, class_prior, seed),
-        rules=rule_effects(
-            loaded, scored, training.search, lambda others: _score_all(others, training, stored, folds, seed)
-        ),
+        rules=rule_effects(loaded, scored, dict(zip(live, ablated, strict=True)), training.search),
         calibration=calibration_of(scored),
         flagged=scored.guesses.flagged(loaded),
         worst_misses=_worst_misses(scored, answers.truth.answers),

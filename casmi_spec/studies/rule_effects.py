@@ -1,6 +1,6 @@
 """What did each rule do, and what would the score be without it?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -36,12 +36,21 @@ def absent_channels(rule: Stage, search: Search) -> list[str]:
     return sorted(set(absent))
 
 
+def rules_with_a_target(policy: Policy, search: Search) -> list[str]:
+    """All but those that act on channels which are not there, and so cannot change anything."""
+    actions = {name: getattr(rule, "then", rule) for name, rule in policy.rules.items()}
+    return [
+        name
+        for name, action in actions.items()
+        if not isinstance(action, Targeted) or action.channels(search)
+    ]
+
+
 def rule_effects(
-    policy: Policy, scored: Scored, search: Search, score_all: Callable[[Sequence[Policy]], list[Scored]]
+    policy: Policy, scored: Scored, without: Mapping[str, Scored], search: Search
 ) -> list[RuleEffect]:
+    """`without` holds the policy's lists with each rule left out, for the rules that could have acted."""
     fired = {name: int(molecules.sum()) for name, molecules in scored.guesses.fired.items()}
-    active = [name for name in policy.rule_names if fired[name]]
-    without = dict(zip(active, score_all([policy.without(name) for name in active]), strict=True))
     with_all = reciprocal(scored.outcome.rank)
     effects = []
     for name, rule in policy.rules.items():

@@ -173,16 +173,12 @@ def test_isomers_swap_only_among_their_own_slots():
 
 
 def test_conditional_weights_and_prior():
+    orders = {"fingerprint": "a c", "x": "b a", "y": "y z b"}
     rows = [
-        (molecule, channel, name, score, popularity * (name == "c"))
+        (*row, popularity * (row[2] == "c"))
         for molecule, popularity in (("proton", 0), ("sodium", 0), ("popular", 10**6))
-        for channel, name, score in [
-            ("fingerprint", "a", 2),
-            ("fingerprint", "c", 1),
-            ("x", "b", 2),
-            ("x", "a", 1),
-        ]
-        + [("y", "b", 1), ("y", "z", 1), ("y", "zz", 2)]
+        for channel, order in orders.items()
+        for row in ranked(channel, order, molecule)
     ]
     molecules = table(
         "molecule_id,adduct", ("proton", "[M+H]+"), ("sodium", "[M+Na]+"), ("popular", "[M+H]+")

@@ -30,7 +30,7 @@ def test_entries_are_by_exact_string_profile_and_rdkit(monkeypatch):
     "damage",
     [
         lambda content: b"not a database" * 100,
-        lambda content: content[:5000],
+        lambda content: content[:4096],
         lambda content: content[:4096] + bytes(len(content) - 4096),
         lambda content: content.replace(ETHANOL.encode(), b"A" * 14),
         lambda content: content.replace(ETHANOL.encode(), b"\xff" * 14),
@@ -83,7 +83,12 @@ def test_it_can_be_switched_off_and_cleared(cli, empty_cache, monkeypatch):
 
 
 def test_concurrent_writers_lose_nothing():
-    code = "import sys\nfrom casmi_spec.chem import cache\nfor n in range(50): cache.remember('t', {f'{sys.argv[1]} {n}': 'v'})"
+    code = """
+import sys
+from casmi_spec.chem import cache
+for n in range(50):
+    cache.remember("task", {f"{sys.argv[1]} {n}": "value"})
+"""
     writers = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abc"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert sum(casmi_spec.cache_info().entries.values()) == 150

@@ -13,7 +13,22 @@ from casmi_spec.core.errors import WorkerDiedError
 
 TEXTS = [f"t{index}" for index in range(40)]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
-SLOW_KEYS = "import pyarrow as pa, casmi_spec; casmi_spec.keys(pa.table({'smiles': ['C' * n + 'c1c(O)cc2oc3cc(O)cc(O)c3c(=O)c2c1O' for n in range(300)]}), 'out.csv')"
+SLOW_KEYS = """
+import pyarrow as pa, casmi_spec
+spellings = [f"Cc1c(O)cc2oc3cc(O)cc(O)c3c(=O)c2c1O name{n}" for n in range(3000)]
+casmi_spec.keys(pa.table({"smiles": spellings}), "out.csv")
+"""
+UNGUARDED = """
+import casmi_spec
+with casmi_spec.settings(jobs=2, cache=False):
+    print(casmi_spec.evaluate().model_dump_json())
+"""
+SLOW_WORK = """
+import time
+from casmi_spec.core.progress import progress
+with progress("slow work", 2):
+    time.sleep(1.5)
+"""
 
 
 def fragile(tmp_path):
@@ -44,9 +59,7 @@ def test_a_worker_that_dies_once_changes_nothing(tmp_path, empty_cache, caplog):
 
 
 def test_results_depend_on_neither_workers_cache_nor_hash_seed(workdir, example):
-    (workdir / "unguarded.py").write_text(
-        "import casmi_spec\nwith casmi_spec.settings(jobs=2, cache=False):\n    print(casmi_spec.evaluate().model_dump_json())"
-    )
+    (workdir / "unguarded.py").write_text(UNGUARDED)
     printed = subprocess.check_output(
         [sys.executable, "unguarded.py"], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
     )
@@ -68,7 +81,7 @@ def test_ctrl_c_keeps_what_was_computed(tmp_path, empty_cache):
     wait_until(lambda: casmi_spec.cache_info().entries)
     os.killpg(process.pid, signal.SIGINT)
     assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
-    assert 0 < sum(casmi_spec.cache_info().entries.values()) < 300
+    assert 0 < sum(casmi_spec.cache_info().entries.values()) < 3000
     assert [path.name for path in tmp_path.iterdir()] == ["cache"]
 
 
@@ -76,10 +89,9 @@ def test_ctrl_c_keeps_what_was_computed(tmp_path, empty_cache):
 def test_a_bar_is_drawn_on_a_terminal_only():
     import pty
 
-    code = "import time\nfrom casmi_spec.core.progress import progress\nwith progress('slow work', 2) as a:\n a(1); time.sleep(1.5)"
     ours, theirs = pty.openpty()
     subprocess.run(
-        [sys.executable, "-c", code], stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True
+        [sys.executable, "-c", SLOW_WORK], stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True
     )
     assert b"slow work" in os.read(ours, 2**16)
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
+    assert subprocess.run([sys.executable, "-c", SLOW_WORK], capture_output=True, check=True).stderr == b""

@@ -140,7 +140,7 @@ def test_pool_size_is_told_from_mass():
         return pool_size(case(*simulated(600, {"x": skill}, pool_size=sizes, columns={"precursor_mz": mass})))
 
     assert "at equal mass too" in found(1, rng.integers(2, 60, 600)).verdict
-    assert "mass may be the cause" in found(np.where(mass < 500, 9, 0), np.where(mass < 500, 5, 30)).verdict
+    assert "mass may be the cause" in found(6 - mass / 150, (mass / 20).astype(int)).verdict
     assert "does not fall" in found(9, rng.integers(2, 60, 600)).verdict
     noise = found(0, rng.integers(2, 60, 600))
     assert [band.mrr for band in noise.bands[2:]] == approx(
@@ -160,8 +160,8 @@ def test_sensor_failure():
         skills = {"x": np.where(adduct == "[M+Na]+", broken, 2), "y": 2}
         return sensor_failure(case(*simulated(200, skills, columns=columns, seed=seed)))
 
-    top = found(0, broken=-1).tests[0]
-    assert (top.sensor, top.column, top.worst) == ("x", "adduct", "[M+Na]+")
+    clear = {(test.sensor, test.column, test.worst) for test in found(0, broken=-1).tests if test.p < 0.05}
+    assert clear == {(sensor, "adduct", "[M+Na]+") for sensor in ("x", "policy test")}
     assert np.mean([found(seed, broken=2).concern for seed in range(100)]) < 0.09
 
 

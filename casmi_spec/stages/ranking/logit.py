@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from casmi_spec.core.arrays import Floats, Ints, Mask, group_reduce, group_sum, run_starts
 
 _MOST_STEPS = 50
 _TOLERANCE = 1e-7
-_BLOCK_ROWS = 2**16
+_BLOCK_ROWS = 2**12
+_THREADS = ThreadpoolController()
 
 
 def normalised(molecule: Ints, inside: Floats, outside: Floats) -> tuple[Floats, Floats]:
@@ -76,6 +78,12 @@ class Choices:
 
 def most_probable(choices: Choices, mean: Floats, covariance: Floats) -> Floats:
     """The coefficients that maximise likelihood times prior."""
+    # The products here are too thin for threads to help, and spinning threads cripple a busy machine.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        return _newton(choices, mean, covariance)
+
+
+def _newton(choices: Choices, mean: Floats, covariance: Floats) -> Floats:
     precision = np.linalg.inv(covariance)
 
     def assess(coefficients: Floats) -> tuple[float, tuple[Floats, Floats]]:

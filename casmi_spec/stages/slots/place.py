@@ -19,8 +19,8 @@ class Place(SlotRule, Targeted):
     )
     only: bool = Field(
         False,
-        description="They get these slots and no others, except as backfill, and later rules keep to that. Otherwise none moves down: "
-        "a candidate that is already higher stays there.",
+        description="They get these slots and no others, except as backfill, and later rules keep to that. "
+        "Otherwise none moves down: a candidate that is already higher stays there.",
     )
     order: Literal["channel", "ranking"] = Field(
         "channel", description="Whether best means by the channels' own ranks, or by the list so far."

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem import lookup
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, ratio
 from casmi_spec.core.results import Record
 from casmi_spec.metric.ties import no_skill
 from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation, ranks_within
@@ -52,13 +52,13 @@ def pool_size(case: Case) -> PoolSize:
 
     everyone = np.zeros(len(size), dtype=int)
     strata = ((ranks_within(everyone, np.nan_to_num(mass)) - 1) // _MOLECULES_A_MASS_STRATUM).astype(int)
-    overall, within = _spearman(everyone, size * 1.0, score), _spearman(strata, size * 1.0, score)
-    limit = -_STANDARD_ERRORS / np.sqrt(max(len(size) - len(np.unique(strata)), 1))
-    if (within or 0) < limit:
+    overall, falls = _spearman(everyone, size * 1.0, score)
+    within, falls_at_equal_mass = _spearman(strata, size * 1.0, score)
+    if falls_at_equal_mass:
         verdict = (
             "Larger pools score less, at equal mass too: expect less wherever pools are larger than here."
         )
-    elif (overall or 0) < limit:
+    elif falls:
         verdict = "Larger pools score less, but not at equal mass: mass may be the cause."
     else:
         verdict = "The score does not fall measurably with pool size."
@@ -67,7 +67,7 @@ def pool_size(case: Case) -> PoolSize:
         by_mass={label: bands(own) for label, own in groups_by(mass, "mass").items()},
         correlation=overall,
         correlation_within_mass=within,
-        concern=bool((within or 0) < limit),
+        concern=falls_at_equal_mass,
         verdict=verdict,
     )
 
@@ -80,10 +80,9 @@ def _masses(case: Case) -> Floats:
     return np.array([known[answer][1] for answer in answers])
 
 
-def _spearman(stratum: Ints, first: Floats, second: Floats) -> float | None:
-    def centred(values: Floats) -> Floats:
-        ranks = ranks_within(stratum, values)
-        deviations: Floats = ranks - group_sum(stratum, ranks, 0)[stratum] / np.bincount(stratum)[stratum]
-        return deviations
-
-    return correlation(centred(first), centred(second))
+def _spearman(stratum: Ints, first: Floats, second: Floats) -> tuple[float | None, bool]:
+    """The rank correlation within strata, and whether it is below what shuffling within strata would give."""
+    count = np.bincount(stratum)
+    x, y = (ranks_within(stratum, values) - (count[stratum] + 1) / 2 for values in (first, second))
+    variance = ratio(group_sum(stratum, x**2, 0) * group_sum(stratum, y**2, 0), count - 1).sum()
+    return correlation(x, y), bool(x @ y < -_STANDARD_ERRORS * np.sqrt(variance))
