@@ -25,6 +25,17 @@ def is_index_name(name: str) -> bool:
     return bool(re.fullmatch(r"|unnamed:\d+|index|indexlevel\d+|level0|#|row(id|names?)?", normal_name(name)))
 
 
+def distinct_names(names: Sequence[str], reserved: Sequence[str] = ()) -> list[str]:
+    """A name that is repeated or reserved gets its column's number."""
+    distinct, taken = [], set(reserved)
+    for number, name in enumerate(names, start=1):
+        while name in taken:
+            name = f"{name}.{number}"
+        distinct.append(name)
+        taken.add(name)
+    return distinct
+
+
 @dataclass(frozen=True)
 class Layout:
     """The columns that a kind of table has. Columns it does not name are kept under their own names."""
@@ -58,11 +69,5 @@ class Layout:
                 raise InputError(f"{where}: the columns {twins} could each be {ours!r}; keep one")
             if found and found[0] not in ours_at:
                 ours_at[found[0]] = ours
-        resolved, taken = [], {*self.required, *self.optional}
-        for index, name in enumerate(names):
-            unique = ours_at.get(index, name.strip())
-            while index not in ours_at and unique in taken:
-                unique = f"{unique}.{index + 1}"
-            resolved.append(unique)
-            taken.add(unique)
-        return resolved
+        others = distinct_names([name.strip() for name in names], (*self.required, *self.optional))
+        return [ours_at.get(index, name) for index, name in enumerate(others)]

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.files import PathLike, atomic_path, format_suffix, is_gzipped
 from casmi_spec.tables.arrow import Column
+from casmi_spec.tables.layout import distinct_names
 from casmi_spec.tables.read import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
 
 _BATCH_ROWS = 2**15
@@ -29,7 +30,8 @@ def write_pieces(pieces: Iterable[pa.Table], output: PathLike, inputs: Iterable[
     suffix = format_suffix(path)
     compression = "gzip" if is_gzipped(path) else None
     with atomic_path(path, inputs) as temporary, pa.output_stream(str(temporary), compression) as stream:
-        remaining = iter(pieces)
+        is_named = suffix in PARQUET_SUFFIXES + JSON_LINES_SUFFIXES
+        remaining = map(_with_distinct_names, pieces) if is_named else iter(pieces)
         first = next(remaining)
         whole = chain([first], remaining)
         if suffix in PARQUET_SUFFIXES:
@@ -45,13 +47,15 @@ def write_pieces(pieces: Iterable[pa.Table], output: PathLike, inputs: Iterable[
             stream.write(text.encode())
 
 
+def _with_distinct_names(piece: pa.Table) -> pa.Table:
+    """Only delimited text can hold two columns of one name."""
+    names = distinct_names(piece.column_names)
+    return piece.rename_columns(names).replace_schema_metadata(piece.schema.metadata)
+
+
 def _parquet(pieces: Iterable[pa.Table], schema: pa.Schema, stream: Any, path: Path) -> None:
     import pyarrow.parquet as pq
 
-    if len(set(schema.names)) < len(schema):
-        raise InputError(
-            f"{path}: Parquet needs a different name for each column; rename them, or write .csv"
-        )
     try:
         with pq.ParquetWriter(stream, schema) as writer:
             for piece in pieces:

@@ -89,7 +89,7 @@ LAYOUTS = {
     },
     "casmi": {
         "me-category2-q1.txt": f"{ETHANOL}\t2.5\ta note\nC#C/C=C\\C\t-1\n",
-        "me-category2-007.txt": "\ufeffCCN\t3\n",
+        "me-category2-007.txt": '\ufeff"CCN"\t3\n',
         "me-category2.txt": "The abstract.\n",
     },
     "trec": {
@@ -169,6 +169,10 @@ def test_skipped_rows_are_counted_and_placed(run):
         (3, ":7"),
     ]
     assert (result.n_read, result.n_skipped) == (8, 6)
+
+
+def test_an_empty_field_between_tabs_is_a_skipped_row(run):
+    assert run("casmi", {"a.txt": "C\t1\nN\t\n\t2\n"})[0].n_skipped == 2
 
 
 def test_named_columns_win_over_the_usual_ones(run, tmp_path):

@@ -53,6 +53,12 @@ def test_pieces_may_differ_where_the_output_can_hold_it(tmp_path):
     assert not (tmp_path / "a.parquet").exists()
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
+def test_columns_of_one_name_are_all_kept(tmp_path, name):
+    write_table(pa.table([["C"], [1], [2]], ["smiles", "x", "x"]), tmp_path / name)
+    assert read.read_table(tmp_path / name, LAYOUT).data.to_pylist() == [{"smiles": "C", "x": 1, "x.3": 2}]
+
+
 def test_a_process_that_stops_part_way_exits_cleanly_and_loads_no_pandas(tmp_path):
     (tmp_path / "a.csv").write_text("molecule_id,smiles,score\n" + "m,CCO,1\n" * 500_000)
     code = """

@@ -51,10 +51,12 @@ def _whole_text(path: Path) -> str:
 
 
 def _lines(path: Path, form: Format) -> Table:
-    text = _whole_text(path).replace("\r\n", "\n").replace("\r", "\n")
-    lines = pc.utf8_trim_whitespace(pc.split_pattern(from_texts([text]), "\n").flatten())
-    filled = np.flatnonzero(to_ints(pc.binary_length(lines)))
-    lines = take(lines, filled)
+    # R puts quotes round every text, and no structure or score holds one.
+    text = _whole_text(path).replace("\r\n", "\n").replace("\r", "\n").replace('"', "")
+    written = pc.split_pattern(from_texts([text]), "\n").flatten()
+    trimmed = pc.utf8_trim_whitespace(written)
+    filled = np.flatnonzero(to_ints(pc.binary_length(trimmed)))
+    lines = take(written if form.separator else trimmed, filled)
     split = pc.split_pattern(lines, form.separator) if form.separator else pc.utf8_split_whitespace(lines)
     offsets = to_ints(split.offsets)
     names = [name for name in form.fields if name != "..."]
