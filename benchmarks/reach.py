@@ -13,10 +13,11 @@ from casmi_spec import holdout, pool
 from casmi_spec.chem import lookup
 from casmi_spec.chem.masses import parse_adduct
 from casmi_spec.chem.reactions import flat_smiles_of
+from casmi_spec.chem.scaffold import NO_RING, scaffolds
 from casmi_spec.core.arrays import stable_hashes
 from casmi_spec.pool.routes import products
 
-SAMPLE, KEYED_SAMPLE, FAR = 1000, 50, 10
+SAMPLE, KEYED_SAMPLE, FAR = 500, 25, 10
 
 
 def sample_of(structures):
@@ -51,16 +52,22 @@ def main(data, scratch):
     near = holdout.leaks(sample, truth, mces=FAR)
     near_ids = {leak.molecule_id for leak in near.leaks}
     print(f"{near.n_leaking} of {SAMPLE} are near an answer, {near.n_timed_out} of them by a time-out\n")
+    far_ids, smiles = set(sample_ids) - near_ids, sample["smiles"].to_pylist()
+    scaffold = scaffolds(smiles)
+    ringless = {name for name, text in zip(sample_ids, smiles, strict=True) if scaffold[text] == NO_RING}
+    far = f"sample, MCES {FAR} or more from every answer"
     queries = {
         "casmi499": (molecules, truth, None),
         "casmi499, answers that the table held": (molecules, truth, listed),
         "sample": (sample, sample, None),
         f"sample, under MCES {FAR} from an answer": (sample, sample, near_ids),
-        f"sample, MCES {FAR} or more from every answer": (sample, sample, set(sample_ids) - near_ids),
+        far: (sample, sample, far_ids),
+        "of those, with no ring": (sample, sample, far_ids & ringless),
+        "of those, with a ring": (sample, sample, far_ids - ringless),
     }
     results = {}
     for only in ((), ("core",)):
-        counts = products_a_parent(sample["smiles"].to_pylist(), only)
+        counts = products_a_parent(smiles, only)
         print(f"{only or 'all'}: {np.mean(counts):.1f} products a parent, median {np.median(counts):g}\n")
         print("| Queries | n | Reach | 95% interval | Mean pool | With analogues | Dilution | Known reach |")
         for name, (described, answers, ids) in queries.items():
@@ -76,11 +83,10 @@ def main(data, scratch):
             )
         print(flush=True)
 
-    first, *_, last = queries
-    print(f"| Operator | Shift | Reach, dilution: {first} | Reach, dilution: {last} |")
-    for name, ours in results[first, ()].operators.items():
+    print(f"| Operator | Shift | Reach, dilution: casmi499 | Reach, dilution: {far} |")
+    for name, ours in results["casmi499", ()].operators.items():
         cells = (
-            f"{each.reach:.1%} | {each.dilution:.2f}x" for each in (ours, results[last, ()].operators[name])
+            f"{each.reach:.1%} | {each.dilution:.2f}x" for each in (ours, results[far, ()].operators[name])
         )
         print(f"| `{name}` | {ours.shift:+.4f} | {' | '.join(cells)} |")
 

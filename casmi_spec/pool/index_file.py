@@ -18,6 +18,7 @@ from casmi_spec.core.files import reading
 from casmi_spec.core.results import Record, Signature
 from casmi_spec.pool.windows import Ranges
 from casmi_spec.tables.arrow import take, to_floats
+from casmi_spec.tables.table import Table
 
 _FIELD = b"casmi_spec_index"
 _REMEDY = "make it again with `casmi-spec pool index`"
@@ -76,6 +77,12 @@ def header_of(path: Path) -> Header | None:
         return None if written is None else Header.model_validate_json(written)
     except ValidationError:
         raise InputError(f"{path}: is an index of another version; {_REMEDY}") from None
+
+
+def refuse_unchecked_index(table: Table) -> None:
+    """Read as a plain table, an index would escape the check for staleness."""
+    if _FIELD in (table.data.schema.metadata or {}):
+        raise InputError(f"{table.name}: is an index; give it by its path, and not gzipped")
 
 
 def group_bounds(file: Any) -> tuple[Floats, Floats]:

@@ -18,7 +18,7 @@ from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.pool.index_file import Header, Origin, group_bounds, read_ranges
-from casmi_spec.pool.sources import ROWS, StructureSources, open_tables, paths_of
+from casmi_spec.pool.sources import NO_ROWS, ROWS, StructureSources, open_tables, paths_of
 from casmi_spec.pool.structures import NOMINAL_UNIT, Structures, nominal
 from casmi_spec.pool.windows import Ranges
 from casmi_spec.tables.arrow import Coded, from_numpy, take, to_floats
@@ -73,7 +73,7 @@ def index(structures: StructureSources, output: PathLike, *, metric: str = DEFAU
 
 def _sorted_runs(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
     def by_mass(held: list[pa.Table]) -> pa.Table:
-        run = pa.concat_tables([ROWS.empty_table(), *held])
+        run = pa.concat_tables([NO_ROWS, *held])
         return take(run, np.argsort(to_floats(run["mass"])))
 
     held: list[pa.Table] = []

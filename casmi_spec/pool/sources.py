@@ -13,7 +13,7 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import Profile
-from casmi_spec.pool.index_file import Header, header_of, read_ranges, rows_within
+from casmi_spec.pool.index_file import Header, header_of, read_ranges, refuse_unchecked_index, rows_within
 from casmi_spec.pool.windows import Ranges
 from casmi_spec.tables.arrow import Coded, from_numpy, take
 from casmi_spec.tables.layout import Layout
@@ -34,6 +34,8 @@ ROWS = pa.schema(
         "structure": pa.int32(),
     }
 )
+# `Schema.empty_table` would import pandas.
+NO_ROWS = pa.Table.from_batches([], ROWS)
 _LAYOUT = Layout(("smiles",), ("key",))
 
 
@@ -66,6 +68,7 @@ class StructureTable:
         n_rows = n_unread = 0
         first_unread, keyed = "", None
         for table in stream_table(self.source, _LAYOUT, self.name):
+            refuse_unchecked_index(table)
             keyed = has_trusted_keys(table, profile) if keyed is None else keyed
             smiles = table.structures()
             key = table.text("key") if keyed else Coded.constant("", len(table))

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, run_starts
 from casmi_spec.core.profiles import Profile
-from casmi_spec.pool.sources import ROWS, StructureTable
+from casmi_spec.pool.sources import NO_ROWS, StructureTable
 from casmi_spec.pool.windows import Ranges, require_room
 from casmi_spec.tables.arrow import Coded, to_floats, to_ints
 from casmi_spec.tables.identity import first_spellings, identities
@@ -36,7 +36,7 @@ class Structures:
     @classmethod
     def of(cls, pieces: Iterable[tuple[int, pa.Table]]) -> "Structures":
         """From rows, each piece after the number of its table. They come out in order of mass, then text."""
-        held, origins, total = [ROWS.empty_table()], [np.zeros(0, np.int32)], 0
+        held, origins, total = [NO_ROWS], [np.zeros(0, np.int32)], 0
         for table, piece in pieces:
             require_room(total := total + len(piece))
             held.append(piece)

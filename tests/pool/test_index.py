@@ -108,6 +108,8 @@ def test_wrong_uses(workdir):
         pool.index("truth.csv", "index.csv")
     with pytest.raises(InputError, match="no structure in the tables has a key"):
         pool.index(pa.table({"smiles": ["*C"]}), "none.parquet")
+    with pytest.raises(InputError, match="give it by its path"):
+        pool.build(pq.read_table("index.parquet"), "molecules.csv", "pool.csv")
     content = Path("index.parquet").read_bytes()
     Path("index.parquet").write_bytes(content[:4] + bytes(200) + content[204:])
     with pytest.raises(InputError, match="is damaged"):
