@@ -25,7 +25,7 @@ def run(bench):
     cache = bench.empty_cache()
     against_every_pair(bench, answers[:20], random.Random(0).sample(natural, 60))
     against_the_database(bench, answers, cache)
-    at_the_contests_size(bench, natural, cache)
+    at_the_contests_size(bench, random.Random(0).sample(natural, 20_000), bench.empty_cache())
 
 
 def against_every_pair(bench, holdout, train):
@@ -71,7 +71,7 @@ def against_the_database(bench, answers, cache):
 
 
 def simulated_train(natural):
-    """SIMULATED metadata in the contest's columns, on the natural products and on made-up amides."""
+    """SIMULATED metadata in the contest's columns, on some natural products and on made-up amides."""
     ends = [
         "C",
         "CC",
@@ -92,6 +92,7 @@ def simulated_train(natural):
     links = ["C(=O)N", "CC(=O)N", "S(=O)(=O)N", "OCC(=O)N", "CCC(=O)N"]
     spacers = ["", "C", "CC", "C(C)", "CCO"]
     tails = ["C", "OC", "F", "Cl", "C#N", "C(F)(F)F", "N1CCOCC1", "C1CC1", "CO", "C(C)(C)C", "OC(F)F", "Br"]
+    tails += ["N(C)C", "SC", "C(C)=O", "C(N)=O"]
     amides = ["".join(parts) for parts in product(ends, rings, links, spacers, rings, tails)]
     smiles = natural + random.Random(0).sample(amides, STRUCTURES - len(natural))
     rng = np.random.default_rng(0)
@@ -122,8 +123,8 @@ def at_the_contests_size(bench, natural, cache):
     )
     assert first.result == warm.result
     assert warm.result["resemblance"]["molecules_matching"] == 400
-    bench.record(f"`holdout split --profile casmi26`, {size}, first run", first)
-    bench.record("the same, warm", warm, baseline=first, against="first run")
+    bench.record(f"`holdout split --profile casmi26`, {size}, cold", first)
+    bench.record("the same, warm", warm, baseline=first, against="cold")
     masked = bench.cli(
         "holdout", "masks", "--holdout", holdout, "--train", folds, "-o", bench.scratch / "masks", cache=cache
     )

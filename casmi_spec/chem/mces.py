@@ -14,6 +14,8 @@ from casmi_spec.core.settings import settings
 
 SOLVER_SECONDS = 60.0
 TIMED_OUT = "timed out"
+# Work and memory grow with the product of the atom counts, before any time limit can act.
+MOST_ATOM_PAIRS = 100_000
 _PAIRS_BETWEEN_SAVES = 512
 
 
@@ -41,7 +43,7 @@ def distances(
 ) -> list[float]:
     """Exact below `threshold`, and from there on a lower bound that is at least `threshold`.
 
-    NaN where the solver took more than `seconds`. An unreadable structure is an error.
+    NaN where the solver took more than `seconds`, or the pair is too large for it. An unreadable structure is an error.
     """
     require_mces(threshold, seconds)
     for smiles in dict.fromkeys(smiles for pair in pairs for smiles in pair):

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from casmi_spec.chem.bond_graph import BondGraph, bond_graph
+from casmi_spec.chem.mces import MOST_ATOM_PAIRS
 from casmi_spec.core.arrays import Floats, Ints
 
 _BONDS = 4
@@ -26,8 +27,6 @@ _STEPS_A_CHECK = 6
 _PULL_OF_MAPPED_NEIGHBOURS = 2.0
 _TINY = 1e-100
 _ROUNDING = 1e-6
-# Memory grows with the product of the atom counts.
-_MOST_ATOM_PAIRS = 100_000
 
 
 def bracket_of(pair: str, threshold: float) -> str:
@@ -35,7 +34,7 @@ def bracket_of(pair: str, threshold: float) -> str:
     first, second = map(bond_graph, pair.split("\n"))
     assert first is not None and second is not None
     low, high = 0.0, (first.weight.sum() + second.weight.sum()) / 2
-    fits = len(first.element) * len(second.element) <= _MOST_ATOM_PAIRS
+    fits = len(first.element) * len(second.element) <= MOST_ATOM_PAIRS
     if fits and first.neighbours[0].shape[1] == second.neighbours[0].shape[1] == _BONDS:
         low, high = _bracket(first, second, high, threshold)
     return f"{low:g} {high:g}"

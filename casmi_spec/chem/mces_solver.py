@@ -5,7 +5,7 @@ from myopic_mces.filter_MCES import apply_filter
 from myopic_mces.graph import construct_graph
 from myopic_mces.MCES_ILP import construct_ILP
 
-from casmi_spec.chem.mces import TIMED_OUT
+from casmi_spec.chem.mces import MOST_ATOM_PAIRS, TIMED_OUT
 
 
 def distance_of(pair: str, threshold: float, always_stronger_bound: float, seconds: float) -> str:
@@ -15,6 +15,8 @@ def distance_of(pair: str, threshold: float, always_stronger_bound: float, secon
     # With no bond on one side the bound is exact, and the program may have nothing to minimise.
     if bound > threshold or not (first.number_of_edges() and second.number_of_edges()):
         return repr(float(bound))
+    if len(first) * len(second) > MOST_ATOM_PAIRS:
+        return TIMED_OUT
     program = construct_ILP(first, second, threshold)
     program.solve(pulp.HiGHS(msg=False, timeLimit=seconds, gapRel=0))
     if program.sol_status == pulp.LpSolutionInfeasible:

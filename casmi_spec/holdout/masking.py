@@ -93,7 +93,7 @@ def masks(
         require_mces(mces, solver_seconds)
     pools = expand(pool)
     folder = Path(output)
-    truth = folder / "truth.csv"
+    truth = folder / "holdout_truth.csv"
     train_paths = [folder / f"train_class{classes}{_extension(train)}" for classes in ("1", "23")]
     pool_paths = [
         folder

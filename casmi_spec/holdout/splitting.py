@@ -90,6 +90,8 @@ def split(
     stratified = list(dict.fromkeys(name[normal_name(column)] for column in _listed(stratify)))
     structures = read_structures(table, "table", stratified, list(name.values()))
     data, texts = structures.table, structures.texts
+    if structural := [column for column in stratified if column == "smiles" or column not in data]:
+        raise InputError(f"{data.name}: column {structural[0]!r} holds the structures; stratify by another")
     strata = {column: strata_of(data, column) for column in stratified}
 
     twin = twins_within(texts, keyed_by)

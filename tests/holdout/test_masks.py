@@ -36,7 +36,7 @@ def test_each_class_hides_what_it_should(tmp_path):
     assert column(second, "spectrum_id") == ["s4", "s6"]
     assert column(pool, "smiles") == [NEAR, "NN"]
     assert (
-        tmp_path / "truth.csv"
+        tmp_path / "holdout_truth.csv"
     ).read_text() == f"molecule_id,smiles,other_spectra\na,{KETO},2\nb,CCCCO,0\n"
     assert (result.n_with_other_spectra, result.n_in_pool) == (1, 1)
     assert leaks(result.truth, second).passed
@@ -70,9 +70,10 @@ def test_unreadable_rows_stop_the_run_or_are_hidden(tmp_path):
 
 
 def test_an_input_in_the_folder_is_not_replaced(cli, workdir):
-    before = (workdir / "truth.csv").read_bytes()
-    ran = cli("holdout", "masks", "--holdout", "truth.csv", "--train", "candidates.csv", "-o", ".")
-    assert (ran.status, (workdir / "truth.csv").read_bytes()) == (2, before)
+    before = (workdir / "truth.csv").rename("holdout_truth.csv").read_bytes()
+    ran = cli("holdout", "masks", "--holdout", "holdout_truth.csv", "--train", "candidates.csv", "-o", ".")
+    assert "is also an input" in ran.stderr
+    assert (ran.status, (workdir / "holdout_truth.csv").read_bytes()) == (2, before)
 
 
 def three_runs(count=10):
@@ -160,7 +161,7 @@ def test_from_a_library_to_a_forecast(cli, tmp_path, monkeypatch):
             for text in texts
         ]
         pq.write_table(table("molecule_id,channel,smiles,score", *rows), f"run{number}.parquet")
-    data = ["--masks", "run1.parquet", "run2.parquet", "run3.parquet", "--truth", "out/truth.csv"]
+    data = ["--masks", "run1.parquet", "run2.parquet", "run3.parquet", "--truth", "out/holdout_truth.csv"]
     result = cli("evaluate", *data, "--json").json
     assert [own["c"] for own in result["groups"].values()] == [1, 1, 0]
     assert [own["channels"]["library"]["c"] for own in result["groups"].values()] == [1, 0, 0]

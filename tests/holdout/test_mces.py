@@ -134,6 +134,11 @@ def test_a_solution_found_before_the_time_ran_out_is_not_a_distance(monkeypatch,
     assert mces.distances([("CCO", "CCN")], 10) == [2]
 
 
+def test_a_pair_too_large_for_the_solver_is_a_time_out():
+    result = leaks({"smiles": ["CNOS" * 80]}, {"smiles": ["CNOS" * 80 + "C", "CNOS" * 90]}, 10)
+    assert (result.n_timed_out, result.effort.solver) == (1, 1)
+
+
 def test_a_pair_is_cached_once_for_both_orders_and_any_time_limit(empty_cache):
     assert mces.distances([("CCO", "CCN"), ("CCN", "CCO")], 10) == [2, 2]
     assert mces.distances([("CCN", "CCO")], 10, seconds=1e-9) == [2]

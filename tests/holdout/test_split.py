@@ -165,6 +165,7 @@ def test_rows_and_columns_are_kept_as_written(tmp_path):
         ({"by": "scafold"}, "did you mean 'scaffold'"),
         ({"mces": 10}, "add --by mces"),
         ({"stratify": ["lab"]}, "no column 'lab'"),
+        ({"stratify": ["SMILES"]}, "holds the structures"),
         ({"profile": "nothing"}, "shipped profile"),
         ({"profile": PROFILE | {"aducts": []}}, "did you mean 'adducts'"),
         ({"profile": PROFILE | {"adducts": ["M+H"]}}, "not an adduct"),
