@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import dataclass
 
+from casmi_spec.core import limits
 from casmi_spec.tables.header import find_header
 from casmi_spec.tables.layout import Layout, normal_name
 from casmi_spec.tables.submission import ID, SMILES, Submission, parse_submission
@@ -24,7 +25,7 @@ class Shape:
 def intended_shape(submission: Submission) -> Shape | None:
     mistakes = []
     if ID not in submission.header.fields:
-        head = io.StringIO(submission.text, newline="").readlines(2**20)
+        head = io.StringIO(submission.text, newline="").readlines(limits.HEADER_SEARCH_BYTES)
         header = find_header(head, Layout((ID,)))
         if header is None:
             return None

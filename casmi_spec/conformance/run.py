@@ -28,7 +28,7 @@ class Conformance(Result):
     verdicts: list[Verdict]
 
 
-def conformance(
+def check_conformance(
     key_command: CommandLine | None = None,
     score_command: CommandLine | None = None,
     *,

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from casmi_spec import InputError, audit, score
 from casmi_spec.auditor.findings import CODES
+from casmi_spec.chem import lookup
 from casmi_spec.chem.key import key_of
 from casmi_spec.conformance.cases import score_cases
 from casmi_spec.testing import strategies
@@ -107,7 +108,11 @@ def test_code(code, saved):
             "molecule_id or smiles: the columns are separated by tabs",
         ),
         ("molecule_id;smiles\na;C;N\n", "missing-column", "separated by semicolons"),
-        ("My results\n" + H + "a,C\n", "missing-column", "the header is on line 2"),
+        (
+            "My results, and a long title to say what they are\n" + H + "a,C\n",
+            "missing-column",
+            "the header is on line 2",
+        ),
         ("molecule_id,guesses\na,C\n", "missing-column", "no column smiles: the header has"),
         ("", "missing-column", "the file is empty"),
         (H.encode("utf-16"), "wrong-encoding", "not UTF-8"),
@@ -138,6 +143,8 @@ def test_a_usual_mistake_is_named(content, code, words, saved):
         ("CCO vitamin C", ["text-after-space"]),
         ("CCO |C:1.1,0.0|", ["no-inchi"]),
         ("C,xx", ["invalid-smiles"]),
+        ("CCO,", ["invalid-smiles"]),
+        ("['C'", ["invalid-smiles"]),
         ("xx;CCN.Cl", ["invalid-smiles", "salt-or-mixture"]),
     ],
 )
@@ -192,7 +199,15 @@ def test_all_findings_come_at_once_errors_first_then_by_line_and_slot(saved):
         ],
     ]
     assert "differs from 'a' only in case or spaces" in result.findings[0].message
+    assert [each.where("f") for each in result.findings[2:5]] == ["f:4 NA", "f a", "f:2 A  slot 1"]
     assert (result.n_rows, result.file) == (3, str(saved("")))
+
+
+def test_only_guesses_that_share_a_skeleton_are_keyed(monkeypatch):
+    keyed, keys = set(), lookup.keys
+    monkeypatch.setattr(lookup, "keys", lambda texts, *rest: keyed.update(texts) or keys(texts, *rest))
+    audit({"a": "OCC;C(C)=O;COC;NCC", "b": "C(N)C"})
+    assert keyed == {"OCC", "C(C)=O"}
 
 
 def test_ids_from_a_table_with_a_row_for_each_spectrum():

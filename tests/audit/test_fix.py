@@ -109,6 +109,10 @@ def test_every_change_is_reported(saved, tmp_path):
     ]
 
 
+def test_a_file_with_no_rows_gets_those_of_the_ids(saved, tmp_path):
+    assert fixed(saved(H), tmp_path, ids=["a"])[0] == {"a": ["[He]"]}
+
+
 def test_an_id_is_corrected_only_where_one_missing_id_fits(tmp_path):
     lists, _ = fixed({"AB": "C", "x": "N", "X": "O"}, tmp_path, ids=["aB", "Ab", "x"])
     assert lists == {"x": ["N"], "Ab": ["[He]"], "aB": ["[He]"]}

@@ -10,7 +10,7 @@ from casmi_spec import InputError, settings
 from casmi_spec.conformance import run
 from casmi_spec.conformance.cases import KeyCase, ScoreCase, key_cases, known_mistakes, score_cases
 from casmi_spec.conformance.program import words_of
-from casmi_spec.conformance.run import case_files, conformance
+from casmi_spec.conformance.run import case_files, check_conformance
 from casmi_spec.conformance.verdict import Answer, judge_keys, judge_scores
 from tests.helpers import ROOT
 from tests.oracle import outsider
@@ -107,7 +107,7 @@ def test_the_command_passes_our_key_and_fails_a_plain_inchikey(cli):
     ],
 )
 def test_a_key_command_that_cannot_be_judged_fails(code, problem):
-    result = conformance(python(code))
+    result = check_conformance(python(code))
     assert not result.passed and problem in result.verdicts[0].problem
 
 
@@ -115,7 +115,7 @@ def test_a_key_command_that_cannot_be_judged_fails(code, problem):
 def test_a_program_that_hangs_is_stopped_and_not_started_again(option, tmp_path):
     code = f"import time; open({str(tmp_path / 'starts')!r}, 'a', 1).write('x\\n'); time.sleep(600)"
     (tmp_path / "starts").touch()
-    result = conformance(**{option: python(code)}, timeout=0.3)
+    result = check_conformance(**{option: python(code)}, timeout=0.3)
     assert not result.passed and "did not finish in 0.3 s" in result.verdicts[0].problem
     assert len((tmp_path / "starts").read_text().split()) <= 1
 
@@ -133,12 +133,12 @@ READS = "import sys; text = open(sys.argv[{}], 'rb').read(); assert text.count(b
 )
 def test_the_ways_to_call_a_score_command_and_to_answer(command, few_cases):
     with settings(jobs=2):
-        assert conformance(score_command=command).passed
+        assert check_conformance(score_command=command).passed
 
 
 @pytest.mark.parametrize("printed", ["", "rejected", "nan", "0.99", "{}"])
 def test_output_that_is_no_score_is_no_refusal_either(printed, few_cases):
-    assert len(conformance(score_command=python(f"print({printed!r})")).verdicts[0].failures) == 3
+    assert len(check_conformance(score_command=python(f"print({printed!r})")).verdicts[0].failures) == 3
 
 
 def test_case_files_are_written_byte_for_byte():
@@ -156,18 +156,18 @@ def test_no_shell_is_used():
         ">out",
     ]
     echo = [*python("import sys; sys.exit(sys.argv[1])"), "$HOME;*"]
-    assert "$HOME;*" in conformance(echo).verdicts[0].problem
+    assert "$HOME;*" in check_conformance(echo).verdicts[0].problem
 
 
 @pytest.mark.parametrize(
     ("call", "problem"),
     [
-        (conformance, "nothing to check"),
-        (partial(conformance, " "), "is empty"),
-        (partial(conformance, "'open"), "never closed"),
-        (partial(conformance, "no-such-program-here"), "cannot be run"),
-        (partial(conformance, score_command="no-such-program-here"), "cannot be run"),
-        (partial(conformance, "x", timeout=float("nan")), "above 0"),
+        (check_conformance, "nothing to check"),
+        (partial(check_conformance, " "), "is empty"),
+        (partial(check_conformance, "'open"), "never closed"),
+        (partial(check_conformance, "no-such-program-here"), "cannot be run"),
+        (partial(check_conformance, score_command="no-such-program-here"), "cannot be run"),
+        (partial(check_conformance, "x", timeout=float("nan")), "above 0"),
     ],
 )
 def test_wrong_calls(call, problem):

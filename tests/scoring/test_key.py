@@ -79,7 +79,7 @@ def test_a_very_large_structure_is_known_by_its_elements_alone():
     assert skeleton_of("C" * 299 + "O") != skeleton_of("C" * 150 + "O" + "C" * 149)
 
 
-@pytest.mark.parametrize("smiles", ["", "xx", "C1CC", "*C", "C" * 2000, "CCO\ud800"])
+@pytest.mark.parametrize("smiles", ["", "xx", "C1CC", "*C", "C" * 2000, "CCO\ud800"], ids=range(6))
 def test_no_skeleton_only_where_there_is_no_key(smiles):
     assert skeleton_of(smiles) == key_of(smiles) == ""
 
@@ -96,6 +96,10 @@ def test_no_skeleton_only_where_there_is_no_key(smiles):
 def test_limits(within, past):
     assert re.fullmatch("[A-Z]{14}", key_of(within))
     assert (parse(past), key_of(past), outline_of(past)) == (None, "", "oversized")
+
+
+def test_limits_are_checked_before_any_chemistry_which_is_what_could_hang():
+    assert outline_of("c1cccc1" + "C" * limits.HEAVY_ATOMS) == "oversized"
 
 
 def test_an_exception_means_no_key_but_lack_of_memory_does_not(monkeypatch):

@@ -24,7 +24,7 @@ def test_the_key_is_the_plain_inchikey14():
     result = score(GUESSES, TRUTH, metric="massspecgym", ranks=True)
     assert result.ranks == {"a": 2, "b": None, "c": 11, "d": None}
     assert {k: hit.rate for k, hit in result.hit_at.items()} == {1: 0, 5: 0.25, 20: 0.5}
-    assert result.signature.metric == "massspecgym"
+    assert (result.signature.metric, result.de_novo) == ("massspecgym", None)
     assert score(GUESSES, TRUTH, ranks=True).ranks["b"] == 2
 
 

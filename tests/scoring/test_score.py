@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import rdkit
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import casmi_spec
@@ -76,12 +76,12 @@ def test_the_official_score_of_a_real_submission(real_data):
     folder = real_data / "casmi499"
     result = score(folder / "submission.csv", folder / "truth.csv")
     assert (result.mrr, result.n_molecules) == (pytest.approx(0.5410954686107752, abs=1e-15), 499)
+    # MetFrag's published top-1 count, which is by plain InChIKey14.
+    plain = score(folder / "submission.csv", folder / "truth.csv", metric="massspecgym")
+    assert plain.hit_at[1].rate == 215 / 499
 
 
 @given(contests, st.sampled_from(["casmi26", "massspecgym"]))
-@example(one("CCC=CCC;C=CCCCC;CCCCCC;C#CCCCC;CC=CCCC", "CCCC=CC"), "casmi26")
-@example(one("CCC=CCC;CC=CCCC", "CCCC=CC"), "casmi26")
-@example(one("CCC=CCC;CCCCCC;CC=CCCC", "CCCC=CC"), "casmi26")
 def test_the_fast_scorer_equals_the_reference(contest, metric):
     submission, truth = contest
     assert score(submission, truth, metric=metric).mrr == reference_mrr(
@@ -114,6 +114,12 @@ def test_moving_the_truth_up_never_lowers_the_score(data):
     assert higher >= max(lower, 1 / (high + 1))
 
 
+@pytest.mark.parametrize("before", range(5))
+def test_a_hit_behind_misses_of_its_own_skeleton(before):
+    misses = ["CCC=CCC", "C=CCCCC", "CCCCCC", "C#CCCCC"][:before]
+    assert score(*one(";".join([*misses, "CC=CCCC", "C(C)=CCCC"]), "CCCC=CC")).mrr == 1 / (before + 1)
+
+
 def test_only_guesses_with_the_answers_skeleton_are_keyed_and_none_after_a_hit(monkeypatch):
     keyed, keys = set(), lookup.keys
     monkeypatch.setattr(
@@ -121,6 +127,9 @@ def test_only_guesses_with_the_answers_skeleton_are_keyed_and_none_after_a_hit(m
     )
     assert score(*one("COC;xx;CC=O;OCC;C=CO", "CCO")).mrr == 0.25
     assert keyed == {"CCO", "CC=O", "OCC"}
+    keyed.clear()
+    assert score(*one("OCC;CC=O", "CCO")).mrr == 1
+    assert keyed == {"CCO", "OCC"}
 
 
 def test_every_figure(caplog):
@@ -140,7 +149,7 @@ def test_every_figure(caplog):
     assert result.ranks == {"a": 1, "b": 5, "c": 11, "d": None}
     assert str(result.signature) == f"metric:casmi26|rdkit:2026.03.3|version:{casmi_spec.__version__}|seed:3"
     assert "no row for 1 molecule, scored 0: 'd'" in caplog.text
-    assert "ignored 2 ids not in the truth: 'x', 'y'" in caplog.text
+    assert "ignored 2 ids not in the truth: 'x', 'y'\n" in caplog.text
     assert (score(guesses, TRUTH).ranks, result.de_novo) == (None, None)
 
 

@@ -27,6 +27,6 @@ def command(**arguments: Any) -> object:
     Example:
       casmi-spec conformance --key-command "python -m casmi_spec.conformance.print_keys"
     """
-    from casmi_spec.conformance.run import conformance
+    from casmi_spec.conformance.run import check_conformance
 
-    return conformance(**{name: value for name, value in arguments.items() if value is not None})
+    return check_conformance(**{name: value for name, value in arguments.items() if value is not None})
