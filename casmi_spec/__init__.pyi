@@ -1,15 +1,21 @@
+from . import holdout as holdout
+from . import pool as pool
 from .auditor.audit import audit as audit
 from .auditor.findings import Audit as Audit
 from .auditor.findings import Finding as Finding
 from .auditor.findings import SubmissionRejectedError as SubmissionRejectedError
 from .chem.cache import cache_info as cache_info
 from .chem.cache import clear_cache as clear_cache
+from .conformance.run import Conformance as Conformance
+from .conformance.run import check_conformance as check_conformance
 from .core.errors import CasmiSpecError as CasmiSpecError
 from .core.errors import InputError as InputError
 from .core.settings import settings as settings
 from .metric.reference import reference_mrr as reference_mrr
 from .metric.reference import reference_rank as reference_rank
 from .policy.apply import apply as apply
+from .policy.check import check_policy as check_policy
+from .policy.diff import diff_policies as diff_policies
 from .policy.document import Policy as Policy
 from .policy.loader import load_policy as load_policy
 from .policy.model import FittedModel as FittedModel
@@ -20,28 +26,27 @@ from .report.export import to_csv as to_csv
 from .report.export import to_latex as to_latex
 from .report.export import to_markdown as to_markdown
 from .report.html import to_html as to_html
-from .report.terminal import show as show
-from .studies.evaluate import Evaluation as Evaluation
-from .studies.evaluate import evaluate as evaluate
-from .studies.score import Score as Score
-from .studies.score import score as score
-from .tables.dataset import Dataset as Dataset
-from .tables.dataset import load_dataset as load_dataset
-from .tables.keyed import key as key
-from .tables.keyed import keys as keys
-from .tables.masks import Masks as Masks
-
-__version__: str
-from .policy.check import check_policy as check_policy
-from .policy.diff import diff_policies as diff_policies
 from .report.schemas import json_schema as json_schema
+from .report.terminal import show as show
 from .studies.compare import Comparison as Comparison
 from .studies.compare import Submitted as Submitted
 from .studies.compare import compare as compare
 from .studies.diagnostics.diagnose import Diagnosis as Diagnosis
 from .studies.diagnostics.diagnose import diagnose as diagnose
+from .studies.evaluate import Evaluation as Evaluation
+from .studies.evaluate import evaluate as evaluate
 from .studies.explain import explain as explain
 from .studies.registration import register as register
+from .studies.score import Score as Score
+from .studies.score import score as score
 from .studies.slot_thresholds import slot_thresholds as slot_thresholds
 from .studies.tune import tune as tune
+from .tables.dataset import Dataset as Dataset
+from .tables.dataset import load_dataset as load_dataset
 from .tables.example import copy_example as copy_example
+from .tables.importers.convert import import_candidates as import_candidates
+from .tables.keyed import key as key
+from .tables.keyed import keys as keys
+from .tables.masks import Masks as Masks
+
+__version__: str

@@ -5,13 +5,23 @@ import pkgutil
 from importlib import import_module
 
 import casmi_spec
+from casmi_spec.conformance.cases import KeyCase, ScoreCase
 from casmi_spec.core.results import Result
+from casmi_spec.holdout.profile import HoldoutProfile
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.grid import Grid
+from casmi_spec.pool.operators import Operators
 from casmi_spec.report.page import snake_case
 from scripts.table_rows import ROWS
 
-DOCUMENTS = {"policy": Policy, "grid": Grid}
+DOCUMENTS = {
+    "policy": Policy,
+    "grid": Grid,
+    "operators": Operators,
+    "holdout-profile": HoldoutProfile,
+    "conformance-key-case": KeyCase,
+    "conformance-score-case": ScoreCase,
+}
 
 
 def result_models():

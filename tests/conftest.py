@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,12 @@ from casmi_spec.cli import cli as command_line
 from tests.helpers import EXAMPLE, ROOT
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -23,7 +29,10 @@ def _own_cache(tmp_path_factory):
     """One cache for the whole run, shared by parallel test processes, and never the user's."""
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CASMI_SPEC_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"))
+        patch.setenv(
+            "CASMI_SPEC_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+        )
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         patch.delenv("CASMI_SPEC_NO_CACHE", raising=False)
         yield
 
@@ -45,7 +54,9 @@ def real_data():
 @pytest.fixture(scope="session")
 def casmi499(real_data):
     folder = real_data / "casmi499"
-    return casmi_spec.load_dataset(folder / "candidates.parquet", folder / "truth.csv", folder / "molecules.csv")
+    return casmi_spec.load_dataset(
+        folder / "candidates.parquet", folder / "truth.csv", folder / "molecules.csv"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -62,4 +62,6 @@ def simulated(n_molecules, skills, *, pool_size=12, coverage=1.0, seed=0, column
         for channel, skill in skills.items()
     ]
     answers = [f"s{index}_{at}" for index, at in enumerate(answer.tolist())]
-    return keyed(pa.concat_tables(parts)), keyed(pa.table({"molecule_id": ids, "smiles": answers, **(columns or {})}))
+    return keyed(pa.concat_tables(parts)), keyed(
+        pa.table({"molecule_id": ids, "smiles": answers, **(columns or {})})
+    )

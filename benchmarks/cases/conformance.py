@@ -9,9 +9,7 @@ _SCORE = [sys.executable, "-m", "casmi_spec", "score", "{submission}", "--truth"
 
 def run(bench):
     cache = bench.empty_cache()
-    expression = (
-        f"__import__('importlib').import_module('casmi_spec.conformance.run').check_conformance({_KEYS!r})"
-    )
+    expression = f"casmi_spec.check_conformance({_KEYS!r})"
     keys = bench.cli("conformance", "--key-command", shlex.join(_KEYS), cache=cache)
     from_python = bench.api(expression, cache=bench.empty_cache())
     assert keys.result["passed"] and from_python.result == keys.result

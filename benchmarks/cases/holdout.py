@@ -62,9 +62,7 @@ def against_the_database(bench, answers, cache):
     assert cold.result["n_twins"] == twins.result["n_twins"]
     found = f"{cold.result['n_leaking']} leak, {cold.result['effort']['solver']} pairs reach the solver"
     bench.record(f"`holdout leaks --mces 10`, {size}, cold: {found}", cold)
-    expression = (
-        f"__import__('casmi_spec.holdout').holdout.leaks({str(holdout)!r}, {str(train)!r}, {THRESHOLD})"
-    )
+    expression = f"casmi_spec.holdout.leaks({str(holdout)!r}, {str(train)!r}, {THRESHOLD})"
     warm = bench.api(expression, cache=cache)
     assert warm.result == cold.result
     bench.record(f"`leaks(mces=10)`, {size}, warm", warm, baseline=cold, against="cold")

@@ -47,7 +47,7 @@ def _index_and_query(bench, what, structures, molecules, target=""):
         bench.cli("pool", "index", "--structures", structures, "-o", index, cache=bench.empty_cache()),
     )
     warm = bench.cli(*query, structures, "-o", direct, cache=cache)
-    call = f"__import__('casmi_spec.pool').pool.build({str(index)!r}, {str(molecules)!r}, {str(indexed)!r})"
+    call = f"casmi_spec.pool.build({str(index)!r}, {str(molecules)!r}, {str(indexed)!r})"
     for label, timed in (
         ("`pool build`", bench.cli(*query, index, "-o", indexed, cache=bench.empty_cache(), repeat=3)),
         ("`pool.build()`", bench.api(call, cache=bench.empty_cache(), repeat=3)),

@@ -22,7 +22,7 @@ _PAIRS_BETWEEN_SAVES = 512
 def require_mces(threshold: float, seconds: float = SOLVER_SECONDS) -> None:
     """Fail before any long work if distances could not be computed."""
     if not (find_spec("myopic_mces") and find_spec("highspy")):
-        raise InputError("MCES needs myopic-mces and highspy; run `pip install 'casmi-spec[mces]'`")
+        raise InputError("MCES needs myopic-mces and highspy; run `pip install myopic-mces highspy`")
     if not 0 < threshold < math.inf:
         raise InputError(f"the MCES distance is {threshold}; give a number above 0, such as 10")
     if not seconds > 0:

@@ -15,6 +15,7 @@ from casmi_spec.core.settings import current_settings
 _WORTH_A_POOL_SECONDS = 0.5
 _CHUNK_SECONDS = 0.1
 _CHUNKS_A_WORKER = 64
+_IDLE_SECONDS = 60
 
 Chunk = Sequence[str]
 
@@ -47,6 +48,7 @@ class LocalWorkers:
 
         self._executor = loky.get_reusable_executor(
             self.count,
+            timeout=_IDLE_SECONDS,
             # Ctrl-C is the parent's to handle.
             initializer=signal.signal,
             initargs=(signal.SIGINT, signal.SIG_IGN),

@@ -1,6 +1,5 @@
 """What every command does around its one call: shared flags, guarding outputs, printing, exit status."""
 
-import glob
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -52,10 +51,7 @@ class Command(click.Command):
                 yield from value if isinstance(value, tuple) else [value]
 
     def invoke(self, ctx: click.Context) -> None:
-        inputs = [
-            match for path in self._paths(ctx, INPUT) for match in (path, *glob.glob(path, recursive=True))
-        ]
-        refuse_overwrite(self._paths(ctx, OUTPUT), inputs)
+        refuse_overwrite(self._paths(ctx, OUTPUT), self._paths(ctx, INPUT))
         as_json, html, table = (ctx.params.pop(name) for name in ("as_json", "html", "table"))
         jobs, no_cache, other_rdkit = (
             ctx.params.pop(name) for name in ("jobs", "no_cache", "allow_other_rdkit")

@@ -50,7 +50,7 @@ def suggestion(name: str, valid: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(name[:100].lower(), names, n=1)
     if nearest:
         return f"did you mean {nearest[0]!r}?"
-    return f"choose from {examples(names, 25)}" if names else "there is none to choose from"
+    return f"choose from {examples(names, 40)}" if names else "there is none to choose from"
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """Reading bytes within a limit, and writing without ever losing anything."""
 
+import glob
 import gzip
 import os
 import zlib
@@ -78,12 +79,27 @@ def read_text(path: Path, limit: int) -> str:
     return decoded(content, path)
 
 
+def matching_paths(pattern: PathLike) -> list[Path]:
+    """The files of a glob (Windows shells do not expand them), or else the path itself."""
+    text = os.fspath(pattern)
+    matches = [] if os.path.exists(text) else sorted(glob.glob(text, recursive=True))  # noqa: PTH110
+    return [Path(match) for match in matches or [text]]
+
+
+def _paths_in(sources: Iterable[object]) -> Iterator[Path]:
+    for source in sources:
+        if isinstance(source, list | tuple):
+            yield from _paths_in(source)
+        elif isinstance(source, str | os.PathLike):
+            yield from matching_paths(source)
+
+
 def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[object]) -> None:
     """Fail early if an output is an input or another output, or has nowhere to go.
 
-    Outputs that are None and inputs that are not paths are passed over.
+    An input is a path, a glob or a list of them. Other inputs, and outputs that are None, are passed over.
     """
-    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
+    sources = list(_paths_in(inputs))
     targets = [Path(output) for output in outputs if output is not None]
     for index, target in enumerate(targets):
         if target.is_dir():

@@ -180,7 +180,9 @@ def _checked(by: str, mces: float | None, folds: int, fold: int, seconds: float)
         )
     if by != "mces":
         if mces is not None:
-            raise InputError(f"a split by {by} uses no MCES distance; add --by mces, or leave out --mces")
+            raise InputError(
+                f"a split by {by} uses no MCES distance; add --disjoint-by mces, or leave out --mces"
+            )
         return None
     distance = MCES_DISTANCE if mces is None else mces
     require_mces(distance, seconds)

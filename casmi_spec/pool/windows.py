@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from casmi_spec.core import limits
 from casmi_spec.core.arrays import Floats, Ints, Mask
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.tables.molecules import Molecules, read_ids
 from casmi_spec.tables.precursors import Precursors, window_width, within_window
 from casmi_spec.tables.read import Source
 
-MOST_ROWS = 50_000_000
 # Ranges of mass only narrow the search, so they err wide. `within_window` decides.
 _SLACK = 1e-6
 
@@ -29,9 +29,9 @@ def spans(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
 
 
 def require_room(rows: int) -> None:
-    if rows > MOST_ROWS:
+    if rows > limits.POOL_ROWS:
         raise InputError(
-            f"the pool would pass the limit of {MOST_ROWS:,} rows; narrow --ppm, or take fewer molecules at a time"
+            f"the pool would pass the limit of {limits.POOL_ROWS:,} rows; narrow --ppm, or take fewer molecules"
         )
 
 

@@ -127,8 +127,10 @@ def ranks_by_id(ids: list[str], rank: Ints) -> dict[str, int | None]:
 def lists_for(submission: Submission, truth: Truth) -> list[list[str]]:
     """The guesses for each molecule of the truth, with a warning for ids that only one side has."""
     unused = submission.lists()
-    lists = [unused.pop(name, []) for name in truth.written_ids]
-    if missing := [name for name, guesses in zip(truth.written_ids, lists, strict=True) if not guesses]:
+    # Stray spaces in the truth are forgiven, as in any table but a submission.
+    spellings = zip(truth.written_ids, truth.ids, strict=True)
+    lists = [unused.pop(written if written in unused else name, []) for written, name in spellings]
+    if missing := [name for name, guesses in zip(truth.ids, lists, strict=True) if not guesses]:
         log.warning(
             f"{submission.name}: no row for {counted(len(missing), 'molecule')}, scored 0: {examples(missing)}"
         )

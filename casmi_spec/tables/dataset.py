@@ -106,7 +106,7 @@ def input_paths(candidates: Dataset | CandidateSources | None, *others: Source) 
         return candidates.paths
     runs = candidates.runs if isinstance(candidates, Masks) else [candidates]
     sources = [*(source for run in runs for source in sources_of(run)), *others]
-    return tuple(source for source in sources if is_path(source))
+    return tuple(source for source in sources if is_path(source) or isinstance(source, list | tuple))
 
 
 def as_dataset(

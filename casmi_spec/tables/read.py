@@ -1,6 +1,5 @@
 """The one way in for tables: CSV, TSV, Parquet or JSON Lines, gzipped or not, and tables in memory."""
 
-import glob
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import format_suffix, is_gzipped, reading
+from casmi_spec.core.files import format_suffix, is_gzipped, matching_paths, reading
 from casmi_spec.tables.delimited import open_stream, read_delimited
 from casmi_spec.tables.layout import Layout
 from casmi_spec.tables.table import Table, stacked
@@ -46,12 +45,7 @@ def expand(sources: Source | Sequence[Source] | None) -> list[Source]:
     """One source or several as a list, with globs expanded (Windows shells do not) and each file once."""
     expanded: list[Source] = []
     for source in [] if sources is None else sources if isinstance(sources, list | tuple) else [sources]:
-        if not is_path(source):
-            expanded.append(source)
-            continue
-        pattern = str(source)
-        matches = [] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH110
-        expanded += [Path(match) for match in matches or [pattern]]
+        expanded += matching_paths(str(source)) if is_path(source) else [source]
     if len(expanded) < 2:
         return expanded
     return list({os.path.realpath(each) if is_path(each) else id(each): each for each in expanded}.values())

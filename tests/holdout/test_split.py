@@ -163,7 +163,7 @@ def test_rows_and_columns_are_kept_as_written(tmp_path):
         ({"folds": 50}, "too few for 50 folds"),
         ({"fold": 6}, "fold 6 of 5"),
         ({"by": "scafold"}, "did you mean 'scaffold'"),
-        ({"mces": 10}, "add --by mces"),
+        ({"mces": 10}, "add --disjoint-by mces"),
         ({"stratify": ["lab"]}, "no column 'lab'"),
         ({"stratify": ["SMILES"]}, "holds the structures"),
         ({"profile": "nothing"}, "shipped profile"),

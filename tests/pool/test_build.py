@@ -11,7 +11,7 @@ from rdkit.Chem.Descriptors import ExactMolWt
 
 import casmi_spec
 from casmi_spec import InputError, pool
-from casmi_spec.pool import windows
+from casmi_spec.core import limits
 from tests.helpers import EXAMPLE, keyed, table
 
 PYRIDONE, PYRIDINOL, OTHER_PYRIDINOL = "O=c1cccc[nH]1", "Oc1ccccn1", "Oc1cccnc1"
@@ -142,6 +142,6 @@ def test_bad_input(cli, workdir, content, arguments, message):
 
 
 def test_a_pool_past_the_limit_is_refused(monkeypatch, out):
-    monkeypatch.setattr(windows, "MOST_ROWS", 200)
+    monkeypatch.setattr(limits, "POOL_ROWS", 200)
     with pytest.raises(InputError, match="limit of 200 rows"):
         pool.build(EXAMPLE / "truth.csv", EXAMPLE / "molecules.csv", out)

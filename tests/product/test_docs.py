@@ -57,7 +57,8 @@ def test_every_option_has_help_and_one_type_everywhere():
         for option in (param for param in command.params if isinstance(param, click.Option)):
             assert option.help, f"{command.name} {option.opts}"
             types.setdefault(option.opts[-1], set()).add((option.type.name, option.is_flag))
-    assert {name: kinds for name, kinds in types.items() if len(kinds) > 1} == {}
+    # `pool sweep` takes several windows where other commands take one.
+    assert {name: kinds for name, kinds in types.items() if len(kinds) > 1}.keys() == {"--ppm"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -85,7 +85,7 @@ def test_a_pair_that_times_out_counts_as_the_threshold_and_is_reported(monkeypat
         tmp_path / "t.csv",
         "--metric",
         "massspecgym",
-        "--mces",
+        "--with-mces",
     )
     top = cli(*arguments, "--json").json["de_novo"]
     assert [(each["mces"]["value"], each["n_mces_timed_out"]) for each in top.values()] == [(100, 0), (15, 1)]

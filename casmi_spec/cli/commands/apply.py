@@ -22,6 +22,7 @@ def command(candidates: tuple[str, ...], **arguments: Any) -> object:
 
     \b
     Example:
+      casmi-spec fit --candidates candidates.csv --truth truth.csv -o model.json
       casmi-spec apply --model model.json --candidates candidates.csv --molecules molecules.csv -o guesses.csv
     """
     return casmi_spec.apply(candidates=list(candidates), **arguments)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import casmi_spec
 from casmi_spec.cli.runner import Command
 
 
@@ -27,6 +28,6 @@ def command(**arguments: Any) -> object:
     Example:
       casmi-spec conformance --key-command "python -m casmi_spec.conformance.print_keys"
     """
-    from casmi_spec.conformance.run import check_conformance
-
-    return check_conformance(**{name: value for name, value in arguments.items() if value is not None})
+    return casmi_spec.check_conformance(
+        **{name: value for name, value in arguments.items() if value is not None}
+    )

@@ -45,14 +45,15 @@ def command() -> None:
 @click.argument("source", metavar="TABLE", type=options.INPUT)
 @options.output("the rows with their fold")
 @click.option(
-    "--by",
+    "--disjoint-by",
+    "by",
     type=click.Choice(["key", "scaffold", "mces"]),
     default="key",
     show_default=True,
     help="What folds must not share.",
 )
 @click.option(
-    "--mces", type=_DISTANCE, metavar="D", help="With --by mces, the least distance.  [default: 10]"
+    "--mces", type=_DISTANCE, metavar="D", help="With --disjoint-by mces, the least distance.  [default: 10]"
 )
 @options.folds
 @click.option(
@@ -69,7 +70,7 @@ def split(source: str, **arguments: Any) -> object:
 
     \b
     Example:
-      casmi-spec holdout split truth.csv -o folds.csv --by scaffold --holdout holdout.csv --train train.csv
+      casmi-spec holdout split truth.csv -o folds.csv --disjoint-by scaffold --holdout holdout.csv --train train.csv
     """
     return holdout.split(source, **arguments)
 

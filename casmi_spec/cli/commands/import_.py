@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Command
 from casmi_spec.tables.importers.formats import FORMATS
@@ -35,6 +36,4 @@ def command(**arguments: Any) -> object:
     Example:
       casmi-spec import table candidates.csv --id-pattern 'm_{}' 'sample_{}' -o renamed.parquet
     """
-    from casmi_spec.tables.importers.convert import import_candidates
-
-    return import_candidates(**arguments)
+    return casmi_spec.import_candidates(**arguments)

@@ -1,8 +1,8 @@
-from importlib import import_module
 from typing import Any
 
 import click
 
+import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Group
 
@@ -21,10 +21,6 @@ ids = click.option(
     "--ids", type=options.INPUT, help="Only the molecules in this table, such as a rescue list."
 )
 mask = click.option("--mask", type=options.INPUT, help="Hide every structure that has a key of this table.")
-
-
-def _api() -> Any:
-    return import_module("casmi_spec.pool")
 
 
 @click.group("pool", cls=Group)
@@ -50,7 +46,7 @@ def index(**arguments: Any) -> object:
     Example:
       casmi-spec pool index --structures candidates.csv -o index.parquet
     """
-    return _api().index(**arguments)
+    return casmi_spec.pool.index(**arguments)
 
 
 @command.command("build")
@@ -72,7 +68,7 @@ def build(**arguments: Any) -> object:
     Example:
       casmi-spec pool build --structures candidates.csv --molecules molecules.csv -o pool.csv
     """
-    return _api().build(**arguments)
+    return casmi_spec.pool.build(**arguments)
 
 
 @command.command("sweep")
@@ -108,7 +104,7 @@ def sweep(candidates: tuple[str, ...], **arguments: Any) -> object:
     Example:
       casmi-spec pool sweep --structures candidates.csv --truth truth.csv --molecules molecules.csv
     """
-    return _api().sweep(candidates=candidates or None, **arguments)
+    return casmi_spec.pool.sweep(candidates=candidates or None, **arguments)
 
 
 @command.command("expand")
@@ -136,4 +132,4 @@ def expand(**arguments: Any) -> object:
     Example:
       casmi-spec pool expand --structures truth.csv --molecules molecules.csv --only core -o analog.csv
     """
-    return _api().expand(**arguments)
+    return casmi_spec.pool.expand(**arguments)

@@ -12,7 +12,12 @@ from casmi_spec.cli.runner import Command
 @click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
 @options.ranks
 @click.option("--de-novo", is_flag=True, help="Also give top-k accuracy and Tanimoto (massspecgym).")
-@click.option("--mces", is_flag=True, help="As --de-novo, with top-k MCES too (slow; needs the mces extra).")
+@click.option(
+    "--with-mces",
+    "mces",
+    is_flag=True,
+    help="As --de-novo, with top-k MCES too (slow; needs the mces extra).",
+)
 @options.seed
 @options.metric
 def command(**arguments: Any) -> object:

@@ -39,11 +39,12 @@ def _headline(result: Evaluation) -> Iterator[Block]:
     fitting = (
         f"cross-fitted in {result.folds} folds by true structure"
         if result.folds
-        else "none of them fitted on"
+        else "with nothing fitted on them"
     )
+    ties = f"Over ties: {span((result.ties.worst, result.ties.best))}, expected {result.ties.expected:.4f}."
     yield Text(
         f"{counted(result.n_molecules, 'molecule')}, {fitting}. No skill would score {result.no_skill:.4f}. "
-        f"Over ties: {result.ties.worst:.4f} to {result.ties.best:.4f}, expected {result.ties.expected:.4f}."
+        + (ties if result.ties.worst < result.ties.best else "No tie affects it.")
     )
     yield Grid(
         "Where the score goes: MRR = c x r x e",
