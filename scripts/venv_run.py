@@ -3,6 +3,7 @@
 `casmi-spec` needs only the package. Any other command also gets the development tools.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -24,6 +25,7 @@ def set_up(extras):
     install = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     if subprocess.call(install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("the installation failed; casmi-spec needs Python 3.11 or later, and a package index")
+    compileall.compile_dir(ROOT / "casmi_spec", quiet=1)
     record.write_bytes(wanted)
 
 

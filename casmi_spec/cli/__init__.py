@@ -1,5 +1,7 @@
 """The command line: one thin file a command, in `commands/`, each defining `command`."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -15,6 +17,7 @@ from casmi_spec.core.errors import CasmiSpecError, log, printable, suggestion
 from casmi_spec.core.version import __version__
 
 _INTERRUPTED = 130
+_ALLOCATIONS_A_COLLECTION = 200_000
 
 
 class _StandardError(logging.Handler):
@@ -68,8 +71,13 @@ def cli() -> None:
 
 
 def main() -> None:
-    # No command gains from BLAS threads, and starting them slows every import of numpy.
+    """The program. A warm run is mostly start-up and shut-down, so the process is set up to keep both short."""
+    # No command gains from BLAS threads or from pydantic's search for plugins.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Imports make many objects and no garbage, and at exit nothing needs collecting.
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows console cannot show every id.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -8,7 +8,7 @@ from pydantic import Field
 from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
-from casmi_spec.metric.resampling import bootstrap_means, central_interval
+from casmi_spec.metric.resampling import interval
 
 CLASSES = ("1", "2", "3")
 
@@ -51,5 +51,5 @@ def blend(values: Floats, labels: Array, group: Ints, prior: Sequence[float], se
         class_prior=shares.tolist(),
         unmeasured=[],
         value=float(np.average(values, weights=weight)),
-        ci=central_interval(bootstrap_means(values[counted], group[counted], seed, weight[counted])),
+        ci=interval(values[counted], group[counted], seed, weight[counted]),
     )

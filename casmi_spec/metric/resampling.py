@@ -1,6 +1,6 @@
 """Folds, bootstrap intervals and permutation tests. The unit is the true structure, not the molecule id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval
 
 BOOTSTRAP_DRAWS = 2000
-_CELLS_A_BLOCK = 2**22
+_CELLS_A_BLOCK = 2**16
 
 
 def generator(seed: int) -> np.random.Generator:
@@ -36,13 +36,23 @@ def blocks(draws: int, width: int) -> Iterator[int]:
     return (min(step, draws - start) for start in range(0, draws, step))
 
 
-def bootstrap_means(values: Floats, group: Ints, seed: int, weight: Floats | None = None) -> Floats:
-    """Means of resampled groups. One seed draws the same groups for any values, so draws are paired."""
-    weight = np.ones(len(values)) if weight is None else weight
-    totals, sizes = _group_totals(values * weight, group), _group_totals(weight, group)
+def _draw_counts(groups: int, seed: int) -> Iterator[Floats]:
+    """Blocks of [draw, group]: how often each group is picked."""
     rng = generator(seed)
-    drawn = (rng.integers(len(totals), size=(n, len(totals))) for n in blocks(BOOTSTRAP_DRAWS, len(totals)))
-    return np.concatenate([totals[picks].sum(axis=1) / sizes[picks].sum(axis=1) for picks in drawn])
+    for draws in blocks(BOOTSTRAP_DRAWS, groups):
+        picks = rng.integers(groups, size=(draws, groups), dtype=np.int32)
+        picks += np.arange(0, picks.size, groups, dtype=np.int32)[:, None]
+        yield np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
+
+
+def bootstrap_means(series: Sequence[Floats], group: Ints, seed: int, weight: Floats | None = None) -> Floats:
+    """[series, draw]: means of resampled groups. One seed draws the same groups for any values."""
+    weight = np.ones(len(group)) if weight is None else weight
+    totals = [_group_totals(values * weight, group) for values in (np.ones(len(group)), *series)]
+    # einsum adds in one fixed order, which BLAS does not promise.
+    sums = np.hstack([[np.einsum("dg,g", counts, own) for own in totals] for counts in _draw_counts(len(totals[0]), seed)])
+    means: Floats = sums[1:] / sums[0]
+    return means
 
 
 def central_interval(draws: Floats) -> Interval:
@@ -51,8 +61,12 @@ def central_interval(draws: Floats) -> Interval:
     return float(ordered[tail]), float(ordered[-1 - tail])
 
 
-def interval(values: Floats, group: Ints, seed: int) -> Interval:
-    return central_interval(bootstrap_means(values, group, seed))
+def intervals(series: Sequence[Floats], group: Ints, seed: int, weight: Floats | None = None) -> list[Interval]:
+    return [central_interval(draws) for draws in bootstrap_means(series, group, seed, weight)]
+
+
+def interval(values: Floats, group: Ints, seed: int, weight: Floats | None = None) -> Interval:
+    return intervals([values], group, seed, weight)[0]
 
 
 def standard_error(values: Floats, group: Ints) -> float:

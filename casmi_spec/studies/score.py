@@ -12,7 +12,7 @@ from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import DEFAULT_METRIC, MASSSPECGYM, DeNovo, Profile, profile_named
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.metric.fast import first_hits
-from casmi_spec.metric.resampling import interval
+from casmi_spec.metric.resampling import interval, intervals
 from casmi_spec.metric.terms import exact_mean, reciprocal
 from casmi_spec.tables.read import Source
 from casmi_spec.tables.submission import Submission, SubmissionSource
@@ -76,15 +76,16 @@ def score(
     lists = lists_for(accepted, answers)
     rank, group = ranks_of(lists, answers, profile), answers.groups()
     hits = {k: _hits(rank, k) for k in profile.hit_at}
+    ci, *hit_cis = intervals([reciprocal(rank), *hits.values()], group, seed)
     measures = profile.de_novo if de_novo or mces else None
     n_listed = sum(map(bool, lists))
     return Score(
         signature=signature,
         mrr=exact_mean(reciprocal(rank)),
-        ci=interval(reciprocal(rank), group, seed),
+        ci=ci,
         recall=np.count_nonzero(rank) / len(rank),
         cutoff=profile.cutoff,
-        hit_at={k: HitRate(rate=exact_mean(hit), ci=interval(hit, group, seed)) for k, hit in hits.items()},
+        hit_at={k: HitRate(rate=exact_mean(hits[k]), ci=own) for k, own in zip(hits, hit_cis, strict=True)},
         n_molecules=len(rank),
         n_missing=len(rank) - n_listed,
         n_unknown=len(accepted.entries) - n_listed,

@@ -175,5 +175,5 @@ def test_bad_calls_are_refused(pair, threshold, message):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "myopic_mces", None)
-    with pytest.raises(casmi_spec.InputError, match=r"casmi-spec\[mces\]"):
+    with pytest.raises(casmi_spec.InputError, match="pip install myopic-mces highspy"):
         mces.distances([("C", "C")], 10)
