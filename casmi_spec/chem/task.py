@@ -21,7 +21,7 @@ class Task:
     revision: int = 1
     """Raise it whenever the function's output changes, to leave cached values behind."""
     effort: Callable[[str], float] | None = None
-    """A guess at an item's relative cost. The heaviest start first, so that none is left running alone."""
+    """A guess at an item's relative cost, where costs differ a lot."""
 
     @property
     def name(self) -> str:

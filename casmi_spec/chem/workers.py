@@ -1,6 +1,7 @@
 """Spreading a task over processes, on this machine or on a cluster."""
 
 import multiprocessing
+import os
 import signal
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -15,7 +16,13 @@ from casmi_spec.core.settings import current_settings
 _WORTH_A_POOL_SECONDS = 0.5
 _CHUNK_SECONDS = 0.1
 _CHUNKS_A_WORKER = 64
-_IDLE_SECONDS = 60
+_SORTED_ITEMS_A_WORKER = 250
+_IDLE_SECONDS = 20
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Enumerating tautomers makes and frees molecules without end; keeping the blocks at hand saves about 7%.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=20000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mxfast=160",
+}
 
 Chunk = Sequence[str]
 
@@ -52,7 +59,7 @@ class LocalWorkers:
             # Ctrl-C is the parent's to handle.
             initializer=signal.signal,
             initargs=(signal.SIGINT, signal.SIG_IGN),
-            env={"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
+            env={name: os.environ.get(name, value) for name, value in _ENVIRONMENT.items()},
         )
         executor: Executor = self._executor
         return executor
@@ -72,14 +79,24 @@ def run(
         for text in texts:
             yield {text: run_chunk(task, [text], rdkit_version())[0]}
         return
-    if task.effort:
-        texts = sorted(texts, key=task.effort, reverse=True)
-    size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (workers.count * _CHUNKS_A_WORKER)))
     try:
-        yield from _spread(task, deque(texts[at : at + size] for at in range(0, len(texts), size)), workers)
+        yield from _spread(task, _chunks(task, texts, workers.count), workers)
     except BaseException:
         workers.abandon()
         raise
+
+
+def _chunks(task: Task, texts: Sequence[str], n_workers: int) -> deque[Chunk]:
+    """The last items go singly and heaviest first, so that none is left running alone.
+
+    Sorting them all would make the bar's time left wildly long at the start.
+    """
+    bulk = max(0, len(texts) - _SORTED_ITEMS_A_WORKER * n_workers) if task.effort else len(texts)
+    size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (n_workers * _CHUNKS_A_WORKER)))
+    last = sorted(texts[bulk:], key=task.effort, reverse=True) if task.effort else []
+    return deque(
+        [*(texts[at : min(at + size, bulk)] for at in range(0, bulk, size)), *([text] for text in last)]
+    )
 
 
 def _pool_pays_off(task: Task, count: int) -> bool:

@@ -50,7 +50,9 @@ def bootstrap_means(series: Sequence[Floats], group: Ints, seed: int, weight: Fl
     weight = np.ones(len(group)) if weight is None else weight
     totals = [_group_totals(values * weight, group) for values in (np.ones(len(group)), *series)]
     # einsum adds in one fixed order, which BLAS does not promise.
-    sums = np.hstack([[np.einsum("dg,g", counts, own) for own in totals] for counts in _draw_counts(len(totals[0]), seed)])
+    sums = np.hstack(
+        [[np.einsum("dg,g", counts, own) for own in totals] for counts in _draw_counts(len(totals[0]), seed)]
+    )
     means: Floats = sums[1:] / sums[0]
     return means
 
@@ -61,7 +63,9 @@ def central_interval(draws: Floats) -> Interval:
     return float(ordered[tail]), float(ordered[-1 - tail])
 
 
-def intervals(series: Sequence[Floats], group: Ints, seed: int, weight: Floats | None = None) -> list[Interval]:
+def intervals(
+    series: Sequence[Floats], group: Ints, seed: int, weight: Floats | None = None
+) -> list[Interval]:
     return [central_interval(draws) for draws in bootstrap_means(series, group, seed, weight)]
 
 

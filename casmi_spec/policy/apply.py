@@ -78,6 +78,12 @@ def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -
     """The dataset with only the channels that the model knows. A mismatch is refused or, if allowed, said."""
     if model.simulated_example and not dataset.summary.simulated_example:
         log.warning("the model was fitted on the simulated example; fit one on your own data")
+    for name, listing in dataset.listings.items():
+        if name in model.channels and listing.rank_only != (name in model.rank_only):
+            now, then = ("ranks", "scores") if listing.rank_only else ("scores", "ranks")
+            raise InputError(
+                f"channel {name!r} gives {now}, but the model was fitted on its {then}; give those, or fit again"
+            )
     lacking = sorted(set(model.channels).difference(dataset.listings))
     unknown = sorted(set(dataset.listings).difference(model.channels))
     problems = [f"the model knows {examples(lacking, 9)}, which the data lacks"] * bool(lacking)

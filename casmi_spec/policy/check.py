@@ -13,7 +13,7 @@ from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.base import Stage
 from casmi_spec.stages.channels import ROLES, matches
 from casmi_spec.stages.conditions import AllOf, AnyOf, Comparison, Condition, Rule
-from casmi_spec.stages.features import Quantity
+from casmi_spec.stages.features import READS_CLASS, Quantity
 from casmi_spec.stages.gates import Gate
 from casmi_spec.stages.gates.boost import Boost
 from casmi_spec.stages.gates.earliest_slot import EarliestSlot
@@ -81,6 +81,8 @@ def _single_rules(policy: Policy) -> Iterator[Problem]:
                 f"{_FIRST_CHEAP_SLOT} usually loses more than it gains; add a condition, or use break_even"
             )
             yield Problem(code="fixed-quota", rule=name, message=message)
+        if any(isinstance(part, Quantity) and part.reads_class for part in rule.parts()):
+            yield Problem(code="reads-class", rule=name, message=f"it {READS_CLASS}")
         floors = rule.floors if isinstance(rule, BreakEven) and not isinstance(rule.floors, str) else []
         if any(later > earlier for earlier, later in pairwise(floors)):
             message = "its floors rise, but a candidate that clears one slot's floor may take any later slot"

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from casmi_spec.core.arrays import Mask, marked, stable_hashes
+from casmi_spec.core.errors import examples, log
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.base import Stage, fitted
+from casmi_spec.stages.features import READS_CLASS, Quantity
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import Ranking
 from casmi_spec.stages.search import Search, Training
@@ -32,7 +34,16 @@ class Run:
 
 
 def open_search(dataset: Dataset, policy: Policy) -> Search:
-    return Search.open(dataset.pool, dataset.listings, policy.channels)
+    search = Search.open(dataset.pool, dataset.listings, policy.channels)
+    for name, rule in policy.rules.items():
+        for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):
+            if quantity.reads_class:
+                log.warning(f"{name} {READS_CLASS}")
+            if ranked := quantity.unscored_channels(search):
+                log.warning(
+                    f"{name} reads the scores of {examples(ranked)}, but there are only ranks: no value"
+                )
+    return search
 
 
 def open_training(dataset: Dataset, policy: Policy) -> Training:

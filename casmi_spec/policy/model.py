@@ -32,6 +32,7 @@ class FittedModel(Result):
     policy: Policy
     first_pass: Ranking | None = None
     channels: list[str] = Field(description="The channels of the training data.")
+    rank_only: list[str] = Field(description="Those of them that gave ranks, not scores.")
     n_molecules: int
     simulated_example: bool = Field(description="True if it was fitted on the bundled, simulated example.")
     fitted_on: list[str] = Field(
@@ -84,6 +85,7 @@ def fit(
         policy=fitted.policy,
         first_pass=fitted.first_pass,
         channels=list(dataset.listings),
+        rank_only=[name for name, listing in dataset.listings.items() if listing.rank_only],
         n_molecules=dataset.pool.n_molecules,
         simulated_example=dataset.summary.simulated_example,
         fitted_on=sorted(_digests(frozenset().union(*dataset.require_answers().truth.keys))),

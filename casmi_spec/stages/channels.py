@@ -65,7 +65,7 @@ class Channel:
     score: Floats
     """Higher is better, whatever the engine's direction."""
     sign: float
-    """Turns a score back into the engine's own."""
+    """Turns a score back into the engine's own; 0 if it stands for ranks, which no threshold can be read against."""
     weight: Floats
     """For each molecule."""
     searched: Mask
@@ -105,7 +105,7 @@ class Channel:
 
     @property
     def found_nothing(self) -> Mask:
-        floor = -np.inf if self.rule.found_at is None else self.sign * self.rule.found_at
+        floor = -np.inf if self.rule.found_at is None or not self.sign else self.sign * self.rule.found_at
         return self.searched & ~(self.top >= floor)
 
     @property
@@ -134,7 +134,8 @@ def open_channel(name: str, rule: ChannelRule, listing: Listing, pool: Pool) -> 
         score = best[candidate]
     else:
         candidate, score = _over_spectra(listing.candidate, listing.spectrum, score, rule, pool)
-        sign = 1.0 if rule.over_spectra == "rrf" else sign
+    if listing.rank_only or (listing.spectrum is not None and rule.over_spectra == "rrf"):
+        sign = 0.0
     molecule = pool.molecule[candidate]
     order = best_first(molecule, score)
     everywhere = np.ones(pool.n_molecules, dtype=bool)

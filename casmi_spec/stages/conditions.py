@@ -49,7 +49,7 @@ class Comparison(Quantity):
         None,
         gt=0,
         lt=1,
-        description="A firing rate: true up to the value that this share of training data reach.",
+        description="A firing rate: true for this lowest share of the training values, as nearly as ties allow.",
     )
     highest: float | None = Field(None, gt=0, lt=1, description="The same, from the top.")
     learned: Threshold | None = learned_field()
@@ -69,10 +69,17 @@ class Comparison(Quantity):
         if not self.fits():
             return self
         level, values = self.numbers(search)
-        values = np.sort(values[np.isfinite(values) & (search.admitted if level == "candidate" else True)])
-        count = max(1, math.floor((self.lowest or self.highest or 0) * len(values) + 0.5))
-        value = float(values[count - 1 if self.lowest else -count]) if len(values) else None
-        return self.having(learned=Threshold(value=value))
+        values = values[np.isfinite(values) & (search.admitted if level == "candidate" else True)]
+        if not len(values):
+            return self.having(learned=Threshold(value=None))
+        sign = 1 if self.lowest else -1
+        ordered, wanted = np.sort(sign * values), (self.lowest or self.highest or 0) * len(values)
+        edge = ordered[max(1, math.floor(wanted + 0.5)) - 1]
+        without, with_ties = np.searchsorted(ordered, edge, "left"), np.searchsorted(ordered, edge, "right")
+        # Tied values fire together or not at all: whichever comes nearer the rate.
+        if wanted - without < with_ties - wanted:
+            edge = np.nextafter(edge, -np.inf)
+        return self.having(learned=Threshold(value=float(sign * edge)))
 
     def holds(self, search: Search) -> Holds:
         bounds = [

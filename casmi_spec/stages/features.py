@@ -14,9 +14,11 @@ from casmi_spec.stages.base import Stage
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stages.target import channels_named
+from casmi_spec.tables.layout import normal_name
 
 Level = Literal["molecule", "candidate"]
 Channels = Sequence[Channel]
+READS_CLASS = "reads `class`, which is not known for a real unknown, so its score here flatters it"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Feature:
     """Takes the search, then the channels of `of` and of `versus` if it names them."""
     names: int = 0
     first_pass: Literal["", "scores", "probabilities"] = ""
+    reads_scores: bool = False
 
 
 def _largest(values: Sequence[Floats], size: int) -> Floats:
@@ -35,6 +38,7 @@ def _largest(values: Sequence[Floats], size: int) -> Floats:
 
 def _best_score(channels: Channels, score: Callable[[Channel], Floats], size: int) -> Floats:
     """In the engine's own units."""
+    channels = [channel for channel in channels if channel.sign]
     if len({channel.sign for channel in channels}) > 1:
         raise InputError(
             "a condition compares the scores of channels with opposite directions; name just one"
@@ -111,18 +115,33 @@ def _first_pass_leader(search: Search, place: int) -> Floats:
     return scattered(pool.molecule[chosen], value[chosen], pool.n_molecules)
 
 
+def _first_pass_margin(search: Search) -> Floats:
+    assert search.first_pass is not None
+    lead = _first_pass_leader(search, 1) - _first_pass_leader(search, 2)
+    if isinstance(search.first_pass, Probabilities):
+        return lead
+    # A score has no zero, so a lone candidate has no margin.
+    ranked = np.bincount(search.pool.molecule[search.first_pass.value > -np.inf], minlength=len(lead))
+    return np.where(ranked == 1, np.nan, lead)
+
+
 def _in_pool(search: Search) -> Floats:
     assert isinstance(search.first_pass, Probabilities)
     return np.minimum(search.first_pass.in_pool, search.first_pass.cap)
 
 
 FEATURES = {
-    "top_score": Feature("molecule", "The best score of `of`, in the engine's units.", _top_score, 1),
+    "top_score": Feature(
+        "molecule", "The best score of `of`, in the engine's units.", _top_score, 1, reads_scores=True
+    ),
     "margin": Feature(
         "molecule",
         "The lead of the best score of `of` over its second best; the largest, if it names several channels.",
-        lambda search, of: _largest([channel.margin for channel in of], search.pool.n_molecules),
+        lambda search, of: _largest(
+            [channel.margin for channel in of if channel.sign], search.pool.n_molecules
+        ),
         1,
+        reads_scores=True,
     ),
     "present": Feature("molecule", "1 if `of` lists any candidate, else 0.", _present, 1),
     "top_score_difference": Feature(
@@ -130,6 +149,7 @@ FEATURES = {
         "The top score of `of` minus that of `versus`.",
         lambda search, of, versus: _top_score(search, of) - _top_score(search, versus),
         2,
+        reads_scores=True,
     ),
     "same_leader": Feature(
         "molecule", "1 if `of` and `versus` share a best candidate, else 0.", _same_leader, 2
@@ -145,13 +165,19 @@ FEATURES = {
     "first_pass_margin": Feature(
         "molecule",
         "The first pass's highest capped probability (or score) minus its second highest.",
-        lambda search: _first_pass_leader(search, 1) - _first_pass_leader(search, 2),
+        _first_pass_margin,
         first_pass="scores",
     ),
     "in_pool": Feature(
         "molecule", "The first pass's P(truth in pool), capped.", _in_pool, 0, "probabilities"
     ),
-    "score": Feature("candidate", "The candidate's best score in `of`, in the engine's units.", _score, 1),
+    "score": Feature(
+        "candidate",
+        "The candidate's best score in `of`, in the engine's units.",
+        _score,
+        1,
+        reads_scores=True,
+    ),
     "rank": Feature("candidate", "The candidate's best rank in `of`; ties share their mean rank.", _rank, 1),
     "listed": Feature("candidate", "1 if `of` lists the candidate, else 0.", Search.listed_by, 1),
     "mass_error_ppm": Feature(
@@ -196,6 +222,17 @@ class Quantity(Stage):
     @property
     def channel_names(self) -> list[str]:
         return [name for name in (self.of, self.versus) if name is not None]
+
+    @property
+    def reads_class(self) -> bool:
+        return normal_name(self.column or "") == "class"
+
+    def unscored_channels(self, search: Search) -> list[str]:
+        """The channels whose scores it reads, but which have only ranks."""
+        names = self.channel_names if self.feature and FEATURES[self.feature].reads_scores else []
+        return [
+            channel.name for name in names for channel in channels_named(search, name) if not channel.sign
+        ]
 
     def values(self, search: Search) -> tuple[Level, Array]:
         if self.column is None:

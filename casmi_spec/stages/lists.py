@@ -111,7 +111,9 @@ def _fill(cutoff: int, molecule: Ints, gate: Ints, wait: Ints, due: Ints, is_new
     not_due, waiting, gated, gone = (2 * cutoff + 1) * 2 ** np.arange(4, dtype=np.int64)
     for slot in range(1, cutoff + 1):
         penalty = np.where((due > 0) & (due <= slot), 2 * due.astype(np.int64) - is_new, not_due)
-        penalty += waiting * (wait > slot) + gated * (gate > slot)
+        penalty = np.where(wait > slot, waiting + np.minimum(wait, cutoff + 1), penalty) + gated * (
+            gate > slot
+        )
         winners = np.minimum.reduceat(np.where(slot_taken <= cutoff, gone, penalty) * count + row, starts)
         slot_taken[winners[winners < gone * count] % count] = slot
     return best_first(molecule, -slot_taken)

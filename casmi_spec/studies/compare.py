@@ -29,7 +29,7 @@ from casmi_spec.studies.score import lists_for, ranks_of
 from casmi_spec.studies.summary import class_labels
 from casmi_spec.tables.candidates import CandidateSources
 from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, molecule_columns
-from casmi_spec.tables.molecules import read_molecules
+from casmi_spec.tables.molecules import read_molecules, require_shared_ids
 from casmi_spec.tables.read import Source
 from casmi_spec.tables.submission import SubmissionSource
 from casmi_spec.tables.truth import Truth, read_truth
@@ -126,8 +126,9 @@ def compare(
     pairs = compare_pairs(scores, group, classes, shares, permutations, seed)
     regressions = [pair.verdict for pair in pairs if pair.significant and pair.delta < 0]
     used = {"folds": folds, "seed": seed, "class_prior": shares}
+    flagged = {name: len(own.guesses.flagged(policies[name])) for name, own in scored.items()}
     selection = (
-        select(plan, {name: policies.get(name) for name in named}, scores, answers, classes, used)
+        select(plan, {name: policies.get(name) for name in named}, scores, flagged, answers, classes, used)
         if plan
         else None
     )
@@ -209,7 +210,9 @@ def _answers(
 
 
 def _submission_scores(entry: Submitted, truth: Truth, profile: Profile) -> Floats:
-    return reciprocal(ranks_of(lists_for(accepted_submission(entry.source, profile), truth), truth, profile))
+    submission = accepted_submission(entry.source, profile)
+    require_shared_ids(submission.lists(), submission.name, truth.ids, truth.molecules.name)
+    return reciprocal(ranks_of(lists_for(submission, truth), truth, profile))
 
 
 def _verdict(scores: Mapping[str, Floats], pairs: Sequence[Pair]) -> str:

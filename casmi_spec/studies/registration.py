@@ -21,11 +21,11 @@ from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files, validated
 from casmi_spec.policy.model import read_json
 from casmi_spec.policy.yaml import Document
-from casmi_spec.stages.conditions import Comparison
 from casmi_spec.tables.read import Source
 from casmi_spec.tables.truth import Truth, read_truth
 
 Criterion = Literal["mrr", "blend", "worst-class", "hit@1"]
+_STANDARD_ERRORS = 2
 
 
 class RegisteredPolicy(Record):
@@ -114,6 +114,7 @@ def select(
     plan: Registration,
     entries: Mapping[str, Policy | None],
     scores: Mapping[str, Floats],
+    flagged: Mapping[str, int],
     truth: Truth,
     classes: Array | None,
     used: Mapping[str, object],
@@ -136,23 +137,20 @@ def select(
         for name, value in used.items()
         if not np.allclose(np.array(value), getattr(plan, name))
     ]
-    for name, policy in entries.items():
-        departures += [
-            f"{name} flags {rate:g} of the molecules, but a rescue fraction of {plan.rescue_fraction:g} was registered"
-            for rate in _flag_rates(policy)
-            if rate != plan.rescue_fraction
-        ]
+    total, share = len(truth.ids), plan.rescue_fraction
+    # A firing rate is fixed on the training folds, so out of fold it holds only up to sampling.
+    most = share * total + _STANDARD_ERRORS * np.sqrt(total * share * (1 - share))
+    departures += [
+        f"{name} flags {count / total:.2f} of the molecules, but a rescue fraction of {share:g} was registered"
+        for name, count in flagged.items()
+        if count > most
+    ]
     values = {name: _value(plan, scores[name], classes) for name in entries if digests[name] in planned}
-    ranked = sorted(values, key=lambda name: (-values[name], digests[name]))
+    distinct = {digests[name]: name for name in reversed(values)}
+    ranked = sorted(distinct.values(), key=lambda name: (-values[name], digests[name]))
     return Selection(
         criterion=plan.criterion, values=values, picks=ranked[: plan.picks], departures=departures
     )
-
-
-def _flag_rates(policy: Policy | None) -> list[float]:
-    flags = [gate for gate in policy.gates if gate.kind == "flag"] if policy else []
-    tests = [part for gate in flags for part in gate.parts() if isinstance(part, Comparison)]
-    return [rate for test in tests if (rate := test.lowest or test.highest)]
 
 
 def _value(plan: Registration, scores: Floats, classes: Array | None) -> float:

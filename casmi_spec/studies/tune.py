@@ -76,14 +76,16 @@ def tune(
                 outer[indices], inner[indices] = _nested(
                     [policies[index] for index in indices], training, held_out
                 )
+    # Under masks every figure is the blend by the class prior, as the choice is.
+    weight = answers.weight / answers.weight.mean()
     chosen = inner.round(9).argmax(axis=0)
     honest = np.sum([outer[choice] * own for choice, own in zip(chosen, held_out, strict=True)], axis=0)
     untuned = reciprocal(cross_fit_all([base], dataset, folds, seed)[0].outcome.rank)
-    order = np.argsort(-(outer @ answers.weight).round(9), kind="stable")
+    order = np.argsort(-(outer @ weight).round(9), kind="stable")
     trials = [
         Trial(
             setting=settings[index],
-            mrr=exact_mean(outer[index]),
+            mrr=exact_mean(outer[index] * weight),
             chosen_in_folds=np.count_nonzero(chosen == index),
         )
         for index in order
@@ -91,13 +93,13 @@ def tune(
     tuned = policies[order[0]].having(name=f"{base.name}-tuned")
     if output is not None:
         write_text(output, tuned.to_yaml())
-    gain_ci = interval(honest - untuned, answers.group, seed)
+    gain_ci = interval(honest - untuned, answers.group, seed, weight)
     return Tuning(
         signature=sign(base.profile, policy=tuned.digest, seed=seed),
-        mrr=exact_mean(honest),
-        ci=interval(honest, answers.group, seed),
-        untuned_mrr=exact_mean(untuned),
-        gain=exact_mean(honest - untuned),
+        mrr=exact_mean(honest * weight),
+        ci=interval(honest, answers.group, seed, weight),
+        untuned_mrr=exact_mean(untuned * weight),
+        gain=exact_mean((honest - untuned) * weight),
         gain_ci=gain_ci,
         verdict=_verdict(gain_ci),
         winner=trials[0],

@@ -170,14 +170,14 @@ def _resolve(
         key=rows.key and rows.key.rows(speaker),
         candidate_columns={name: _per_candidate(values, candidate) for name, values in rows.features.items()},
     )
-    spectrum = rows.spectrum.sorted().codes if rows.spectrum else None
+    spectrum = rows.spectrum and rows.spectrum.sorted()
     listings = {}
     for name in sorted(channels):
         own = np.flatnonzero(rows.channel.codes == channels.index(name))
         listings[name] = Listing(
             candidate[own],
             rows.score[own],
-            None if spectrum is None else spectrum[own],
+            spectrum.codes[own] if spectrum and not spectrum.rows(own).is_empty().all() else None,
             name in rows.rank_only,
         )
     summary = DataSummary(

@@ -14,7 +14,7 @@ from casmi_spec.chem.cluster import cluster_workers
 from casmi_spec.chem.release import sign
 from casmi_spec.chem.workers import Workers
 from casmi_spec.core.errors import counted, log
-from casmi_spec.core.files import PathLike, refuse_overwrite, write_text, writing
+from casmi_spec.core.files import PathLike, atomic_path, refuse_overwrite, write_text, writing
 from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result, Signature
@@ -70,7 +70,14 @@ def keys(
                         found = _keys_of(piece, profile, signature, workers, checkpoints, counts)
                     yield stamped(_with_keys(piece, found), signature)
 
-        write_pieces(pieces(), output, [table])
+        # Written inside the checkpoint folder, so that a kill leaves nothing that the next run does not clear.
+        staging = checkpoints / "output"
+        shutil.rmtree(staging, ignore_errors=True)
+        with writing(checkpoints):
+            staging.mkdir(parents=True)
+        write_pieces(pieces(), staging / Path(output).name)
+    with atomic_path(output, [table]) as temporary:
+        shutil.move(staging / Path(output).name, temporary)
     shutil.rmtree(checkpoints, ignore_errors=True)
     if counts["without"]:
         log.warning(
@@ -102,8 +109,6 @@ def _keys_of(
     else:
         known = lookup.keys(texts, profile, workers)
         found = [known[text] for text in texts]
-        with writing(folder):
-            folder.mkdir(exist_ok=True)
         write_text(checkpoint, "".join(f"{each}\n" for each in found))
     counts["without"] += found.count("")
     return [each or None for each in found]

@@ -7,6 +7,7 @@ import numpy as np
 
 from casmi_spec.core.arrays import Floats
 from casmi_spec.core.defaults import CLASS_PRIOR
+from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.profiles import Profile
 from casmi_spec.metric.classes import CLASSES, class_weights
 from casmi_spec.tables.arrow import from_texts
@@ -48,9 +49,18 @@ class Masks:
             ids = [f"{name}@{label}" for name in rows.molecule.distinct()]
             kept = np.array([name not in left_out for name in ids])[rows.molecule.codes]
             parts.append(replace(rows, molecule=rows.molecule.renamed(from_texts(ids))).rows(kept))
+        if not set.intersection(*(set(part.channel.distinct()) for part in parts)):
+            names = "; ".join(examples(part.channel.distinct()) for part in parts)
+            raise InputError(
+                f"the three runs share no channel ({names}), so a channel's name would give the class away; "
+                "add a `channel` column, or give each run's files the same names in a folder of its own"
+            )
         tripled, source = _tripled(truth.molecules, left_out)
         tripled_truth = Truth(
-            tripled, tripled.ids, [truth.answers[row] for row in source], [truth.keys[row] for row in source]
+            tripled,
+            [truth.written_ids[row] for row in source],
+            [truth.answers[row] for row in source],
+            [truth.keys[row] for row in source],
         )
         return (
             join_candidates(parts, "the runs under masks"),

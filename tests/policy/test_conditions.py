@@ -2,7 +2,8 @@ import pytest
 
 import casmi_spec
 from casmi_spec import InputError
-from tests.helpers import candidates, policy, ranked, simulated, table
+from casmi_spec.policy.engine import open_search
+from tests.helpers import candidates, keyed, policy, ranked, simulated, table
 
 ROWS = [
     *[("agree", "x", "a", 0.9), ("agree", "x", "b", 0.2), ("agree", "y", "a", 0.5)],
@@ -40,7 +41,7 @@ def flagged(condition, **fields):
         ({"feature": "top_score_difference", "of": "x", "versus": "y", "above": 0.3}, "agree"),
         ({"feature": "same_leader", "of": "x", "versus": "y", "equals": False}, "differ"),
         ({"feature": "agreement", "equals": 1}, "agree alone"),
-        ({"feature": "first_pass_margin", "above": 0.0162}, "agree alone"),
+        ({"feature": "first_pass_margin", "above": 0.0162}, "agree"),
         ({"feature": "rank", "of": "y", "equals": 2}, "differ"),
         ({"feature": "score", "of": "x", "below": 0.3}, "agree"),
         ({"feature": "listed", "of": "y", "equals": False}, "agree differ"),
@@ -109,3 +110,27 @@ def test_a_gate_outranks_a_slot_rule():
         "m": [*"abzcd"],
         "only": ["z"],
     }
+
+
+@pytest.mark.parametrize(("rate", "fired"), [(0.1, 5), (0.4, 50)])
+def test_a_firing_rate_takes_a_block_of_ties_only_if_that_is_nearer(rate, fired):
+    data = simulated(100, {"x": 1}, columns={"level": [2] * 5 + [1] * 45 + [0] * 50})
+    flagging = policy(gates=[{"when": {"column": "level", "highest": rate}, "then": {"kind": "flag"}}])
+    assert len(casmi_spec.apply(casmi_spec.fit(flagging, *data), data[0], data[1]).flagged) == fired
+
+
+def test_ranks_are_never_read_as_scores(caplog):
+    rows = keyed(table("molecule_id,channel,smiles,rank", ("m", "library", "a", 1)))
+    gates = [{"when": {"feature": "top_score", "of": "library", "below": 0.7}, "then": {"kind": "flag"}}]
+    reading = policy(gates=gates, channels=[{"match": "*", "role": "library", "found_at": 0.7}])
+    assert casmi_spec.apply(policy=reading, candidates=rows).flagged == []
+    assert "only ranks" in caplog.text
+    assert not open_search(casmi_spec.load_dataset(rows), reading).channels[0].found_nothing.any()
+
+
+def test_reading_the_hidden_class_is_called_out(caplog):
+    condition = {"column": "Class", "equals": 1}
+    flagged(condition)
+    assert "reads `class`" in caplog.text
+    checked = casmi_spec.check_policy(policy(gates=[{"when": condition, "then": {"kind": "flag"}}]))
+    assert [finding.code for finding in checked.findings] == ["reads-class"]

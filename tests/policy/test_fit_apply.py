@@ -119,3 +119,12 @@ def test_the_example_is_what_its_generator_writes(tmp_path):
     write(tmp_path)
     for path in EXAMPLE.glob("*.csv"):
         assert (tmp_path / path.name).read_bytes() == path.read_bytes()
+
+
+def test_a_model_fitted_on_scores_refuses_ranks():
+    rows, truth = simulated(30, {"x": 1})
+    ranks = rows.rename_columns(["rank" if name == "score" else name for name in rows.column_names])
+    with pytest.raises(InputError, match="gives ranks, but the model was fitted on its scores"):
+        casmi_spec.apply(
+            casmi_spec.fit("v2", rows, truth), ranks.replace_schema_metadata(rows.schema.metadata)
+        )

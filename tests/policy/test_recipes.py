@@ -240,3 +240,28 @@ def test_rescue_writes_the_lowest_margin_tenth(tmp_path):
     )
     lowest = sorted(f"m{index:05d}" for index in np.argsort(chance[:, 0] - chance[:, 1])[:20])
     assert (tmp_path / "ids.csv").read_text().split() == ["molecule_id", *lowest]
+
+
+def test_quotas_keep_their_order_behind_a_short_base_list():
+    rows = [
+        *ranked("engine", "d1"),
+        *ranked("library", "l1 l2"),
+        *ranked("analog", "x1 x2"),
+        *ranked("analog2", "x1 x2"),
+    ]
+    assert lists("quotas", rows)["m"] == "d1 l1 l2 x1 x2"
+
+
+def test_one_channels_spectra_do_not_change_how_another_is_read():
+    rows = [
+        ("m", "x", "a", 9.0),
+        ("m", "x", "b", 8.9),
+        ("m", "x", "c", 0.0),
+        ("m", "y", "b", 9.0),
+        ("m", "y", "c", 8.0),
+        ("m", "y", "a", 7.9),
+    ]
+    other = keyed(table("molecule_id,channel,smiles,score,spectrum_id", ("n", "z", "a", 1.0, "s")))
+    with_other = casmi_spec.load_dataset([candidates(*rows), other])
+    assert [name for name, listing in with_other.listings.items() if listing.spectrum is not None] == ["z"]
+    assert lists("spectra", with_other)["m"] == lists("spectra", rows)["m"] == "b a c"

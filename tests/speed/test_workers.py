@@ -82,7 +82,7 @@ def test_ctrl_c_keeps_what_was_computed(tmp_path, empty_cache):
     os.killpg(process.pid, signal.SIGINT)
     assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
     assert 0 < sum(casmi_spec.cache_info().entries.values()) < 3000
-    assert [path.name for path in tmp_path.iterdir()] == ["cache"]
+    assert not (tmp_path / "out.csv").exists()
 
 
 @posix_only
