@@ -1,8 +1,10 @@
 """Myopic MCES distances (Kretschmer et al.): the bond order that two structures do not have in common."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from importlib.util import find_spec
 
 from casmi_spec.chem import cache, lookup
@@ -19,10 +21,17 @@ MOST_ATOM_PAIRS = 100_000
 _PAIRS_BETWEEN_SAVES = 512
 
 
+def _has_usable_pulp() -> bool:
+    release = tuple(map(int, re.findall(r"\d+", version("pulp"))[:3]))
+    return (3, 3, 1) <= release < (4,)
+
+
 def require_mces(threshold: float, seconds: float = SOLVER_SECONDS) -> None:
     """Fail before any long work if distances could not be computed."""
-    if not (find_spec("myopic_mces") and find_spec("highspy")):
-        raise InputError("MCES needs myopic-mces and highspy; run `pip install myopic-mces highspy`")
+    if not (all(map(find_spec, ("myopic_mces", "highspy", "pulp"))) and _has_usable_pulp()):
+        raise InputError(
+            'MCES needs the extra [mces]; run `pip install myopic-mces highspy "pulp>=3.3.1,<4"`'
+        )
     if not 0 < threshold < math.inf:
         raise InputError(f"the MCES distance is {threshold}; give a number above 0, such as 10")
     if not seconds > 0:

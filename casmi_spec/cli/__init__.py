@@ -16,6 +16,7 @@ import click
 from casmi_spec.core.errors import CasmiSpecError, log, printable, suggestion
 from casmi_spec.core.version import __version__
 
+_CRASHED = 3
 _INTERRUPTED = 130
 _ALLOCATIONS_A_COLLECTION = 200_000
 
@@ -23,7 +24,7 @@ _ALLOCATIONS_A_COLLECTION = 200_000
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: a progress bar replaces it while it is drawn.
-        print(f"{record.levelname.lower()}: {printable(record.getMessage())}", file=sys.stderr)
+        print(f"{record.levelname.lower()}: {printable(record.getMessage())}", file=sys.stderr, flush=True)
 
 
 class _Commands(click.Group):
@@ -81,4 +82,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows console cannot show every id.
         sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="casmi-spec")
+    try:
+        cli(prog_name="casmi-spec")
+    except Exception:
+        # Python's own status for a crash is 1, which a caller would read as "the thing checked fails".
+        sys.excepthook(*sys.exc_info())
+        sys.exit(_CRASHED)

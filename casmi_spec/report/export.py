@@ -49,7 +49,7 @@ def to_markdown(result: Result) -> str:
 
     parts = []
     for block in page_of(result).blocks:
-        if isinstance(block, Text):
+        if isinstance(block, Text) and not block.terminal_only:
             parts.append(_markdown_escaped(block.text))
         elif isinstance(block, Grid):
             rule = row("---:" if block.is_numeric(index) else "---" for index in range(len(block.columns)))

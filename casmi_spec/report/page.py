@@ -6,7 +6,7 @@ module is shown as a table of its fields.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
@@ -28,6 +28,7 @@ Cell = str | int | float | None
 class Text:
     text: str
     tone: Literal["plain", "headline", "good", "warning", "error", "note"] = "plain"
+    terminal_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,17 @@ class Grid:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    folded: bool = False
+    """Too long for a terminal: left out there, and collapsed in HTML."""
+
+    def without_blank_columns(self) -> "Grid":
+        used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]
+        return replace(
+            self,
+            columns=[self.columns[at] for at in used],
+            rows=[[row[at] for at in used] for row in self.rows],
+        )
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number | int | float) for row in self.rows)
@@ -73,11 +85,9 @@ class Page:
 
     @classmethod
     def of(cls, title: str, blocks: Iterable[Block]) -> "Page":
-        """Without the tables and galleries that have nothing in them."""
-        empty = (Grid, "rows"), (Gallery, "pairs")
-        return cls(
-            title, [b for b in blocks if all(getattr(b, part) for kind, part in empty if isinstance(b, kind))]
-        )
+        """Without the tables, columns and galleries that have nothing in them."""
+        kept = [block for block in blocks if getattr(block, "rows", True) and getattr(block, "pairs", True)]
+        return cls(title, [each.without_blank_columns() if isinstance(each, Grid) else each for each in kept])
 
 
 def snake_case(name: str) -> str:

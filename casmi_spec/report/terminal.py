@@ -31,7 +31,7 @@ def show(result: Result) -> None:
             console.line(after_table)
             console.print(Styled(printable(block.text), _STYLES[block.tone]), soft_wrap=True)
             after_table = False
-        elif isinstance(block, Grid):
+        elif isinstance(block, Grid) and not block.folded:
             if block.title:
                 console.print(Styled(f"\n{printable(block.title)}", "bold"), soft_wrap=True)
             console.print(_table(block))

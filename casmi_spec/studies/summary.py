@@ -34,6 +34,9 @@ class ChannelAlone(Record):
     recall: float
     c: float
     ties: TieRange
+    top1: tuple[int, int] = Field(
+        description="Molecules whose truth it ranks first, with all ties lost and all won."
+    )
 
 
 class Summary(Terms):
@@ -70,6 +73,10 @@ class Measurements:
                     recall=exact_mean(alone.recall[molecules]),
                     c=float(alone.in_pool[molecules].mean()),
                     ties=_tie_range(alone, molecules),
+                    top1=(
+                        np.count_nonzero(alone.worst[molecules] == 1),
+                        np.count_nonzero(alone.best[molecules] == 1),
+                    ),
                 )
                 for name, alone in self.channels.items()
             },

@@ -43,14 +43,20 @@ class Answers:
     """For each molecule, how much it counts in a fit; 1 on average."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Dataset:
+    """The tables, read and resolved. Pass it wherever candidates are taken."""
+
     pool: Pool
     listings: dict[str, Listing]
     answers: Answers | None
     summary: DataSummary
     paths: tuple[Source, ...]
     """The files read, which no output may replace."""
+
+    def __repr__(self) -> str:
+        sizes = counted(self.pool.n_molecules, "molecule"), counted(self.pool.n_candidates, "candidate")
+        return f"<Dataset of {' and '.join(sizes)} from {examples(self.listings, 9)}>"
 
     def require_answers(self) -> Answers:
         if self.answers is None:

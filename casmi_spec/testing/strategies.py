@@ -6,7 +6,10 @@ A table is a dict of columns, which every function of casmi-spec, `pandas.DataFr
 from collections.abc import Sequence
 from typing import Any
 
-from hypothesis import strategies as st
+try:
+    from hypothesis import strategies as st
+except ImportError as error:
+    raise ImportError("the strategies need the extra [testing]; run `pip install hypothesis`") from error
 
 from casmi_spec.chem.key import key_of
 from casmi_spec.chem.lookalikes import relatives_of, respelled, tautomers_of

@@ -177,3 +177,10 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "myopic_mces", None)
     with pytest.raises(casmi_spec.InputError, match="pip install myopic-mces highspy"):
         mces.distances([("C", "C")], 10)
+
+
+@pytest.mark.parametrize("release", ["3.3.0", "4.0.0"])
+def test_a_pulp_that_myopic_mces_cannot_use_is_refused(monkeypatch, release):
+    monkeypatch.setattr(mces, "version", lambda _: release)
+    with pytest.raises(casmi_spec.InputError, match="pulp>=3"):
+        mces.distances([("C", "C")], 10)

@@ -32,7 +32,9 @@ def _blocks(result: Audit) -> Iterator[Block]:
             f"  {each.where(result.file)}  {each.message}; {each.remedy}" for each in findings[:_EXAMPLES]
         ]
         more = [f"  and {len(findings) - _EXAMPLES:,} more (--json lists all)"] * (len(findings) > _EXAMPLES)
-        yield Text("\n".join(lines + more))
+        yield Text("\n".join(lines + more), terminal_only=True)
+        rows = [(each.line, each.molecule_id, each.slot, each.message, each.remedy) for each in findings]
+        yield Grid(f"Every {code}", ["line", "molecule", "slot", "finding", "remedy"], rows, folded=True)
     if result.repair:
         changes = Counter(change.action for change in result.repair.changes)
         yield Text(f"Wrote {result.repair.path}{'' if changes else ', with nothing to change'}.", "good")

@@ -13,7 +13,7 @@ def page(result: Explanation) -> Page:
     ]
     facts += [] if result.in_pool is None else [f"P(truth in pool) is {result.in_pool:.3f}."]
     leader = [
-        StructurePair(result.verdict, ("truth", "slot 1"), (result.truth, row.smiles))
+        StructurePair(result.molecule_id, ("truth", "slot 1"), (result.truth, row.smiles))
         for row in rows[:1]
         if result.truth and row.position
     ]
@@ -37,9 +37,11 @@ def page(result: Explanation) -> Page:
 
 
 def _label(row: ExplainedCandidate) -> Number:
-    return Number(f"{'truth ' * row.is_truth}{row.position or 'out'}")
+    return Number(f"{'(truth) ' * row.is_truth}{row.position or 'out'}")
 
 
 def _evidence(row: ExplainedCandidate, channel: str) -> Number:
     rank = f"{row.ranks[channel]:g}" if channel in row.ranks else "none"
-    return Number(f"{rank} ({row.shares[channel]:+4.0%})" if channel in row.shares else rank)
+    return Number(
+        f"{rank} ({row.shares[channel]:+.0%})" if abs(row.shares.get(channel, 0)) >= 0.005 else rank
+    )

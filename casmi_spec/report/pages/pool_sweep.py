@@ -31,7 +31,8 @@ def page(result: PoolSweep) -> Page:
     blocks: list[Block] = [
         *(
             Text(
-                f"{knee.sources}: the knee is at {knee.ppm:g} ppm, with coverage {knee.coverage:.4f} "
+                f"{knee.sources}: the knee is at {knee.ppm:g} ppm (but at least {result.floor_mda:g} mDa), "
+                f"with coverage {knee.coverage:.4f} "
                 f"and {knee.size.mean:,.1f} candidates a molecule",
                 "headline",
             )
@@ -41,7 +42,7 @@ def page(result: PoolSweep) -> Page:
         *(Grid(name, [*columns, ""], [row(point) for point in points]) for name, points in unions.items()),
         Chart("Coverage against pool size", lambda axes: _draw(axes, unions, result)),
         Text(
-            f"On {counted(result.n_molecules, 'molecule')}. No window is under {result.floor_mda:g} mDa.",
+            f"On {counted(result.n_molecules, 'molecule')}.",
             "note",
         ),
     ]

@@ -10,15 +10,15 @@ from casmi_spec.report.pages.leaks import effort_note
 def page(result: Split) -> Page:
     by = result.by if result.mces is None else f"MCES {result.mces:g}"
     blocks: list[Block] = [
-        Text(f"{counted(result.n_molecules, 'molecule')} in {len(result.folds)} folds, by {by}", "headline"),
+        Text(f"{counted(result.n_molecules, 'structure')} in {len(result.folds)} folds, by {by}", "headline"),
         Text(
-            f"{counted(result.n_groups, 'group')}; the largest has {counted(result.largest_group, 'molecule')}."
+            f"{counted(result.n_groups, 'group')}; the largest has {counted(result.largest_group, 'structure')}."
         ),
         Grid(
             "",
             [
                 "fold",
-                "molecules",
+                "structures",
                 "rows",
                 *(f"imbalance of {column}" for column in result.folds[0].imbalance),
             ],
@@ -26,7 +26,7 @@ def page(result: Split) -> Page:
         ),
         Text(
             f"The holdout is {counted(result.n_queries, 'row')} of "
-            f"{counted(result.n_holdout_molecules, 'molecule')}, from fold {result.holdout_fold}."
+            f"{counted(result.n_holdout_molecules, 'structure')}, from fold {result.holdout_fold}."
         ),
     ]
     if result.resemblance:
