@@ -73,6 +73,7 @@ def _against_ranx(bench, keyed, truth, cache):
         theirs = bench.call(
             lambda: ranx.evaluate(qrels, ranx.fuse(runs, norm=None, method="rrf"), "mrr@25"), repeat=7
         )
+    # Both sides have read and sorted their runs by now. Ours also gives an interval and each channel alone.
     ours = bench.call(lambda: casmi_spec.evaluate(RRF, dataset), cache=cache, repeat=7)
     # ranx ranks tied scores by their order, where we give them their mean rank.
     assert abs(ours.result.mrr - theirs.result) < 0.03

@@ -1,5 +1,6 @@
 """Cheap facts about one structure, as text that the cache can hold. `lookup` gives them types."""
 
+import re
 from hashlib import blake2b
 
 from rdkit import Chem, rdBase
@@ -9,6 +10,9 @@ from casmi_spec.chem.key import OversizedError, bare_graph, key_of, parse
 from casmi_spec.chem.masses import ELECTRON
 from casmi_spec.chem.skeleton import skeleton_of
 from casmi_spec.core import limits
+
+# Organic atoms with ordinary bonds and charges: if RDKit accepts such a structure, it has an InChI.
+_PLAIN = re.compile(r"(?:[CNOPSFIcnos0-9()=#/\\%-]|(?<=C)l|Br|\[(?:C@@?H?|nH|[Nn]\+|O-)\]){1,500}")
 
 
 def outline_of(smiles: str) -> str:
@@ -20,7 +24,7 @@ def outline_of(smiles: str) -> str:
     with rdBase.BlockLogs():
         Chem.RemoveStereochemistry(molecule)
         # A plain InChI is far cheaper than the key, which is asked only to confirm a failure.
-        if not skeleton or not (_has_inchi(molecule) or key_of(smiles)):
+        if not skeleton or not (_PLAIN.fullmatch(smiles) or _has_inchi(molecule) or key_of(smiles)):
             return "no-inchi"
         flat = blake2b(Chem.MolToSmiles(molecule).encode(), digest_size=12).hexdigest()
     return f"ok {skeleton} {flat} {len(Chem.GetMolFrags(molecule))}"

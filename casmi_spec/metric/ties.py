@@ -23,7 +23,7 @@ class Outcome:
 
 def outcome_of(molecule: Ints, tie: Ints, hit: Mask, n_molecules: int, cutoff: int) -> Outcome:
     """Score lists given as rows in final order. Rows of a molecule with one `tie` label could swap places."""
-    slot = positions(molecule)
+    start = np.searchsorted(molecule, np.arange(n_molecules, dtype=molecule.dtype))
     hits = np.flatnonzero(hit)
     first = hits[run_starts(molecule[hits])]
     deciding_tie = np.full(n_molecules, -1, dtype=np.int64)
@@ -31,14 +31,15 @@ def outcome_of(molecule: Ints, tie: Ints, hit: Mask, n_molecules: int, cutoff: i
 
     tied = np.flatnonzero(tie == deciding_tie[molecule])
     owner, place = molecule[tied], positions(molecule[tied])
-    gain = np.where(slot[tied] <= cutoff, 1 / slot[tied], 0.0)
+    slot = tied - start[owner] + 1
+    gain = np.where(slot <= cutoff, 1 / slot, 0.0)
     size = np.bincount(owner, minlength=n_molecules)
     n_hits = group_sum(owner, hit[tied], n_molecules)
     chance = np.zeros(len(tied))
     for index, of_place in enumerate(first_hit_chances(size, n_hits, min(cutoff, size.max(initial=0))), 1):
         chance[place == index] = of_place[owner[place == index]]
 
-    rank = scattered(molecule[first], slot[first], n_molecules).astype(np.int64)
+    rank = scattered(molecule[first], first - start[molecule[first]] + 1, n_molecules).astype(np.int64)
     return Outcome(
         rank=np.where(rank <= cutoff, rank, 0),
         in_pool=rank > 0,

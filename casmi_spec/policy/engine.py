@@ -34,7 +34,11 @@ class Run:
 
 
 def open_search(dataset: Dataset, policy: Policy) -> Search:
-    search = Search.open(dataset.pool, dataset.listings, policy.channels)
+    # Sorting the channels is most of a simple policy's cost, so the last reading of them is kept.
+    rules, search = dataset.memo.get("search", (None, None))
+    if not isinstance(search, Search) or rules != policy.channels:
+        search = Search.open(dataset.pool, dataset.listings, policy.channels)
+        dataset.memo["search"] = policy.channels, search
     for name, rule in policy.rules.items():
         for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):
             if quantity.reads_class:

@@ -1,6 +1,7 @@
 """A dataset: the user's tables read, joined and resolved once, for any number of policies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -53,6 +54,8 @@ class Dataset:
     summary: DataSummary
     paths: tuple[Source, ...]
     """The files read, which no output may replace."""
+    memo: dict[str, Any] = field(default_factory=dict, init=False)
+    """What later layers derived from it and may need again."""
 
     def __repr__(self) -> str:
         sizes = counted(self.pool.n_molecules, "molecule"), counted(self.pool.n_candidates, "candidate")

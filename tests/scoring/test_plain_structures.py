@@ -1,0 +1,33 @@
+"""The shortcut that spares ordinary structures an InChI."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from casmi_spec.chem.describe import outline_of
+from casmi_spec.chem.key import key_of
+
+PIECES = [
+    "C",
+    "N",
+    "O",
+    "S",
+    "P",
+    "I",
+    "Cl",
+    "c1ccccc1",
+    "n1cccc1",
+    "(C)",
+    "(=O)",
+    "[N+]",
+    "[O-]",
+    "[C@H]",
+    "C1CC1",
+]
+BONDS = ["", "", "", "=", "#", "/", "-", ":", "$", "->", "~"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(st.sampled_from(BONDS), st.sampled_from(PIECES)), max_size=4))
+def test_a_structure_is_ok_exactly_if_it_has_a_key(tail):
+    smiles = "C" + "".join(bond + piece for bond, piece in tail)
+    assert outline_of(smiles).startswith("ok") == bool(key_of(smiles))
