@@ -52,12 +52,14 @@ class Bench:
     def call(self, function, *, cache=None, repeat=1):
         """A function in this process."""
         os.environ["CASMI_SPEC_CACHE"] = str(cache or self.empty_cache())
-        runs = []
+        seconds = []
         for _ in range(repeat):
+            # Results that pile up would make every run pay for fresh memory.
+            result = None
             started = time.perf_counter()
             result = function()
-            runs.append(Timed(time.perf_counter() - started, result))
-        return _median(runs)
+            seconds.append(time.perf_counter() - started)
+        return Timed(sorted(seconds)[repeat // 2], result)
 
     def record(self, work, timed, *, baseline=None, against="", target=""):
         """`baseline` is the Timed that `against` describes."""

@@ -25,15 +25,19 @@ _FOLDERS = {
 
 def run(bench):
     real = pq.read_table(bench.data / "casmi499" / "candidates.parquet")
-    _large_csv(bench, real)
+    _large_csv(bench, real, all_distinct=False)
+    _large_csv(bench, real, all_distinct=True)
     _importing(bench, real)
 
 
-def _large_csv(bench, real):
+def _large_csv(bench, real, *, all_distinct):
     """The real rows over and over, under new ids."""
     copy, row = np.divmod(np.arange(_ROWS), len(real))
     large = real.take(row)
     ids = [f"{molecule}_{n}" for molecule, n in zip(large["molecule_id"].to_pylist(), copy, strict=True)]
+    if all_distinct:
+        named = [f"{smiles} {index}" for index, smiles in enumerate(large["smiles"].to_pylist())]
+        large = large.set_column(2, "smiles", pa.array(named))
     path = bench.scratch / "large.csv"
     pa.csv.write_csv(
         large.set_column(0, "molecule_id", pa.array(ids)), path, pa.csv.WriteOptions(quoting_style="none")
@@ -43,7 +47,7 @@ def _large_csv(bench, real):
     assert timed.result.molecule.objects().tolist() == ids
     assert np.array_equal(timed.result.score, large["score"].to_numpy())
     bench.record(
-        "read 1 million CSV rows as candidates",
+        f"read 1 million CSV rows, {len(timed.result.smiles.values):,} distinct SMILES",
         timed,
         baseline=baseline,
         against="pyarrow.csv.read_csv",
