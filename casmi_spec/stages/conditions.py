@@ -167,6 +167,9 @@ Condition = Annotated[
     | Annotated[Not, Tag("Not")],
     Discriminator(_form),
 ]
+# Left until first use, some pydantic releases resolve these forward references twice and fail.
+for _compound in (Not, AllOf, AnyOf):
+    _compound.model_rebuild()
 
 
 class Rule(Stage):
