@@ -16,12 +16,13 @@ def is_saved_list(guess: str) -> bool:
 
 
 def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
-    """The pieces of each guess that is really several SMILES joined by commas or spaces."""
+    """The pieces of each guess that is really several SMILES joined by commas, spaces or bars."""
     short = [guess for guess in guesses if len(guess) <= limits.SMILES_CHARACTERS]
     split = {
-        guess: [piece for piece in re.split(r"[\s,]+", guess) if piece]
+        guess: [piece for piece in re.split(r"[\s,|]+", guess) if piece]
         for guess in short
-        if re.search(r"[\s,]", guess) and "|" not in guess
+        # A space and then '|' start a CXSMILES extension.
+        if re.search(r"[\s,|]", guess) and not re.search(r"\s\|", guess)
     }
     # Saving a list as text doubles each backslash.
     listed = {

@@ -1,6 +1,7 @@
 """Repairing a submission. No SMILES is rewritten, and no guess that could score moves down or out."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 from casmi_spec.auditor.errors import near_ids
 from casmi_spec.auditor.findings import Change
@@ -53,7 +54,7 @@ def _gathered(shape: Shape, changes: list[Change]) -> Lists:
     for row in shape.submission.rows:
         lists.setdefault(_cell(row, shape.id_column), [])
     seen = set()
-    for row in _in_rank_order(shape.submission.rows, header):
+    for row in _in_rank_order(shape):
         molecule = _cell(row, shape.id_column)
         cells = [_cell(row, column) for column in shape.guess_columns]
         if surplus := [cell for cell in row.fields[len(header) :] if cell.strip()]:
@@ -78,13 +79,23 @@ def _cell(row: Row, column: int) -> str:
     return row.fields[column] if column < len(row.fields) else ""
 
 
-def _in_rank_order(rows: list[Row], header: list[str]) -> list[Row]:
-    """With one row a guess, a rank or score column says more than the order of the rows."""
-    names = [normal_name(name) for name in header]
+def _in_rank_order(shape: Shape) -> list[Row]:
+    """With one row a guess, a rank or score column decides. Its ties go by a hash, as row order may leak."""
+    rows, names = shape.submission.rows, [normal_name(name) for name in shape.submission.header.fields]
+    if "channel" in names:
+        listed = {(_cell(row, shape.id_column), _cell(row, names.index("channel"))) for row in rows}
+        if len(listed) > len({molecule for molecule, _ in listed}):
+            raise InputError(
+                f"{shape.submission.name}: cannot be repaired: it holds several channels' candidates, whose "
+                "scores do not compare; fuse them with `casmi-spec apply`"
+            )
     for name, sign in (("rank", 1), ("score", -1)):
         if name in names:
             column = names.index(name)
-            return sorted(rows, key=lambda row: _sort_value(_cell(row, column), sign))
+            hashed = sorted(
+                rows, key=lambda row: sha256(_cell(row, shape.guess_columns[0]).encode()).digest()
+            )
+            return sorted(hashed, key=lambda row: _sort_value(_cell(row, column), sign))
     return rows
 
 

@@ -38,7 +38,7 @@ def guess_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Findi
                 (line, molecule, index + 1, guess),
             )
             if guess in joined:
-                by = "commas" if "," in guess else "spaces"
+                by = "commas" if "," in guess else "bars" if "|" in guess else "spaces"
                 counts = "only the first counts" if status == "ok" else "none counts"
                 form = "the cell is a list saved as text" if is_saved_list(guess) else ""
                 message = (form or f"{len(joined[guess])} guesses are joined by {by}") + f", so {counts}"

@@ -10,11 +10,11 @@ from importlib.util import find_spec
 from casmi_spec.chem import cache, lookup
 from casmi_spec.chem.bond_graph import bond_graph
 from casmi_spec.chem.task import Task
+from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.progress import progress
 from casmi_spec.core.settings import settings
 
-SOLVER_SECONDS = 60.0
 TIMED_OUT = "timed out"
 # Work and memory grow with the product of the atom counts, before any time limit can act.
 MOST_ATOM_PAIRS = 100_000

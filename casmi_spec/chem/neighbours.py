@@ -17,6 +17,7 @@ from casmi_spec.chem import lookup, mces
 from casmi_spec.chem.mces_bounds import Bounds
 from casmi_spec.chem.task import Task
 from casmi_spec.core.arrays import Ints, Mask
+from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 
@@ -47,7 +48,7 @@ class SearchEffort(Record):
 class NeighbourSearch:
     """Among `texts`, which are named by their index. Pass only those that are `readable`."""
 
-    def __init__(self, texts: Sequence[str], threshold: float, seconds: float = mces.SOLVER_SECONDS) -> None:
+    def __init__(self, texts: Sequence[str], threshold: float, seconds: float = SOLVER_SECONDS) -> None:
         mces.require_mces(threshold, seconds)
         self._texts, self._threshold, self._seconds = texts, float(threshold), seconds
         self._bounds = Bounds(texts)

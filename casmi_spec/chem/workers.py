@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -53,6 +54,8 @@ class LocalWorkers:
     def executor(self) -> Executor:
         import loky
 
+        # loky replaces a worker that idled out just as work arrived, so its warning is nothing to act on.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         self._executor = loky.get_reusable_executor(
             self.count,
             timeout=_IDLE_SECONDS,

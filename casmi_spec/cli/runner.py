@@ -43,6 +43,13 @@ class Command(click.Command):
             elif option and spread[-1] != option:
                 spread.append(option)
             spread.append(argument)
+        given = [argument.partition("=")[0] for argument in spread]
+        for param in (each for each in self.params if isinstance(each, click.Option)):
+            # click would keep the last, and a check would then pass without having seen the other file.
+            if param.type is INPUT and not param.multiple and sum(map(given.count, param.opts)) > 1:
+                ctx.fail(
+                    f"{param.opts[-1]} is given twice, but takes one path; for several tables, quote a glob"
+                )
         return super().parse_args(ctx, spread)
 
     def _paths(self, ctx: click.Context, kind: click.Path) -> Iterator[str]:

@@ -8,6 +8,7 @@ ALPHA = 0.05
 # The size of the contest's test set.
 LEADERBOARD_MOLECULES = 400
 POLICY = "v3"
+SOLVER_SECONDS = 60.0
 MASS_PPM = 10.0
 MASS_FLOOR_MDA = 2.0
 # One team's estimate of the shares of novelty classes 1, 2 and 3: a default to vary, not a fact.

@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem.mces import SOLVER_SECONDS, require_mces
+from casmi_spec.chem.mces import require_mces
 from casmi_spec.chem.neighbours import NeighbourSearch, SearchEffort
 from casmi_spec.chem.release import sign
 from casmi_spec.chem.scaffold import NO_RING, scaffolds
+from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.holdout.structures import read_holdout, read_structures

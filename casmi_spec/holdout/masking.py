@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.mces import SOLVER_SECONDS, require_mces
+from casmi_spec.chem.mces import require_mces
 from casmi_spec.chem.neighbours import NeighbourSearch
 from casmi_spec.chem.release import sign
 from casmi_spec.core.arrays import Array, Mask, marked
+from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite, writing
 from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
@@ -58,12 +59,15 @@ class _Matched:
     unreadable: Mask
     n_timed_out: int
 
-    def without_molecules(self, path: Path, classes: list[int]) -> tuple[Mask, MaskedTable]:
-        keep = ~(self.twin | self.near | self.unreadable)
+    def without_molecules(
+        self, path: Path, classes: list[int], query: Mask | bool = False
+    ) -> tuple[Mask, MaskedTable]:
+        keep = ~(self.twin | self.near | self.unreadable | query)
         return keep, MaskedTable(
             path=str(path),
             classes=classes,
             n_rows=int(keep.sum()),
+            hidden_queries=int((query & ~self.twin).sum()),
             hidden_twins=int(self.twin.sum()),
             hidden_neighbours=int(self.near.sum()),
             hidden_unreadable=int(self.unreadable.sum()),
@@ -94,7 +98,7 @@ def masks(
     pools = expand(pool)
     folder = Path(output)
     truth = folder / "holdout_truth.csv"
-    train_paths = [folder / f"train_class{classes}{_extension(train)}" for classes in ("1", "23")]
+    train_paths = [folder / f"train_class{classes}{_extension(expand(train)[0])}" for classes in ("1", "23")]
     pool_paths = [
         folder
         / f"{bare_name(Path(source)) if is_path(source) else f'pool_{number}'}_class3{_extension(source)}"
@@ -122,7 +126,7 @@ def masks(
         hidden_queries=int(query.sum()),
         hidden_unreadable=int(library.unreadable.sum()),
     )
-    plans = [(visible, first), library.without_molecules(train_paths[1], [2, 3])]
+    plans = [(visible, first), library.without_molecules(train_paths[1], [2, 3], query)]
     plans += [own.without_molecules(path, [3]) for own, path in zip(in_pools, pool_paths, strict=True)]
     for source, (keep, table) in zip([train, train, *pools], plans, strict=True):
         copy_rows(source, keep, table.path)
@@ -190,9 +194,12 @@ def _query_rows(held: Holdout, train: Structures, profile: Profile, external: bo
             )
         return np.zeros(len(theirs), dtype=bool)
     queries = set(ours.filled_text("spectrum_id").distinct())
-    ids = theirs.rows(twins).text("spectrum_id").objects()
-    if len(twins) and not external and (absent := sorted(queries.difference(ids))):
+    # A query's own row may hold another form of it, such as a salt. Ids from elsewhere may coincide by chance.
+    rows = twins if external else np.arange(len(theirs))
+    ids = theirs.rows(rows).text("spectrum_id")
+    if len(twins) and not external and (absent := sorted(queries.difference(ids.distinct()))):
         raise InputError(
             f"{theirs.name}: has no spectrum {examples(absent)} of the holdout's molecules; {remedy}"
         )
-    return marked(twins[np.array([each in queries for each in ids], dtype=bool)], len(theirs))
+    is_query = np.array([each in queries for each in ids.distinct()], dtype=bool)
+    return marked(rows[is_query[ids.codes]], len(theirs))

@@ -8,12 +8,13 @@ import pyarrow as pa
 from pydantic import Field
 from scipy.sparse import csr_array, hstack
 
-from casmi_spec.chem.mces import SOLVER_SECONDS, require_mces
+from casmi_spec.chem.mces import require_mces
 from casmi_spec.chem.neighbours import NeighbourSearch, SearchEffort
 from casmi_spec.chem.release import sign
 from casmi_spec.chem.scaffold import NO_RING, scaffolds
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Ints, connected_groups, stable_hashes
+from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, counted, log, suggestion
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named

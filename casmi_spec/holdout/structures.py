@@ -36,14 +36,24 @@ class Structures:
 
 
 def read_structures(
-    source: Source, name: str, required: Sequence[str] = (), optional: Sequence[str] = ()
+    source: Source,
+    name: str,
+    required: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    *,
+    several_a_cell: bool = False,
 ) -> Structures:
     """Of a Parquet file, only the structures and the named columns are read."""
     needed = tuple(dict.fromkeys(("smiles", *required)))
     layout = Layout(needed, tuple(column for column in optional if column not in needed))
     table = read_table(source, layout, name, only_ours=True).require_rows()
     smiles = table.structures().sorted()
-    return Structures(table, smiles.distinct(), smiles.codes)
+    texts = smiles.distinct()
+    for index, cell in enumerate([] if several_a_cell else texts):
+        if "," in cell and " |" not in cell and len(alternatives(cell)) > 1:
+            where = table.where(int(np.argmax(smiles.codes == index)))
+            raise InputError(f"{where}: {clipped(cell)!r} holds several structures; give each its own row")
+    return Structures(table, texts, smiles.codes)
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,9 @@ def _accepted(cell: str) -> list[str]:
 
 
 def read_holdout(source: Source) -> Holdout:
-    structures = read_structures(source, "holdout", optional=("molecule_id", "spectrum_id"))
+    structures = read_structures(
+        source, "holdout", optional=("molecule_id", "spectrum_id"), several_a_cell=True
+    )
     table = structures.table
     ids = (table.filled_text("molecule_id") if "molecule_id" in table else table.structures()).sorted()
     names = ids.distinct()

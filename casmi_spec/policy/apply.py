@@ -13,8 +13,9 @@ from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, input_paths
+from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 from casmi_spec.tables.submission import FALLBACK_GUESS
 
 

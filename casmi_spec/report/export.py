@@ -8,7 +8,7 @@ from casmi_spec.core.errors import InputError, printable
 from casmi_spec.core.files import PathLike, write_text
 from casmi_spec.core.results import Result
 from casmi_spec.report.page import Cell, Grid, Number, Text, page_of, shown
-from casmi_spec.tables.submission import csv_text
+from casmi_spec.tables.csv_text import csv_text
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {

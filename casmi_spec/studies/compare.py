@@ -28,9 +28,10 @@ from casmi_spec.studies.registration import RegistrationSource, Selection, load_
 from casmi_spec.studies.score import lists_for, ranks_of
 from casmi_spec.studies.summary import class_labels
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, molecule_columns
+from casmi_spec.tables.dataset import Dataset, as_dataset, molecule_columns
 from casmi_spec.tables.molecules import read_molecules, require_shared_ids
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 from casmi_spec.tables.submission import SubmissionSource
 from casmi_spec.tables.truth import Truth, read_truth
 

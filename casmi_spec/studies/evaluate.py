@@ -25,8 +25,9 @@ from casmi_spec.studies.rule_effects import RuleEffect, rule_effects, rules_with
 from casmi_spec.studies.score import ranks_by_id
 from casmi_spec.studies.summary import Measurements, Summary, class_labels, groups_by
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, input_paths
+from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 
 _MISSES_SHOWN = 8
 

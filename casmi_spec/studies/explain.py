@@ -28,8 +28,9 @@ from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.studies.crossfit import held_out_sets
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset
+from casmi_spec.tables.dataset import Dataset, as_dataset
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 
 
 class ExplainedCandidate(Record):

@@ -17,8 +17,9 @@ from casmi_spec.policy.loader import PolicySource, load_policy
 from casmi_spec.studies.crossfit import cross_fit_all
 from casmi_spec.studies.score import lists_for, ranks_of
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset
+from casmi_spec.tables.dataset import Dataset, as_dataset
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 from casmi_spec.tables.submission import SubmissionSource
 from casmi_spec.tables.truth import read_truth
 

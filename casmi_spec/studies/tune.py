@@ -22,8 +22,9 @@ from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.search import Training
 from casmi_spec.studies.crossfit import by_reading, cross_fit_all, held_out_sets
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset, input_paths
+from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 
 
 class Trial(Record):

@@ -68,7 +68,8 @@ def read_table(source: Source, layout: Layout, name: str = "table", *, only_ours
 
 def stream_table(source: Source, layout: Layout, name: str = "table") -> Iterator[Table]:
     """The same table in pieces of bounded size; at least one, even if there are no rows."""
-    return _tables(source, layout, name, streaming=True, only_ours=False)
+    for each in expand(source):
+        yield from _tables(each, layout, name, streaming=True, only_ours=False)
 
 
 def _tables(

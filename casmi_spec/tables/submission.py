@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from casmi_spec.core import limits
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import EncodingError, PathLike, format_suffix, read_text, write_text
+from casmi_spec.tables.csv_text import csv_text
 from casmi_spec.tables.nulls import NULL_WORDS
 
 SubmissionSource = Any
@@ -83,12 +84,6 @@ def parse_submission(text: str, name: str, delimiter: str = ",", header_line: in
     finally:
         csv.field_size_limit(previous_limit)
     return Submission(name, text, rows[0] if rows else Row(1, []), rows[1:], unclosed)
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(rows)
-    return buffer.getvalue()
 
 
 def _is_columns(source: Mapping[object, object]) -> bool:

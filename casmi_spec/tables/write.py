@@ -1,7 +1,5 @@
 """The one way out for tables: atomic, in the format that the file's name says."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -14,6 +12,7 @@ import pyarrow.compute as pc
 from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.files import PathLike, atomic_path, format_suffix, is_gzipped
 from casmi_spec.tables.arrow import Column
+from casmi_spec.tables.csv_text import csv_text
 from casmi_spec.tables.layout import distinct_names
 from casmi_spec.tables.read import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
 
@@ -109,11 +108,6 @@ def _finite_or_null(column: Column) -> Column:
 
 
 def _delimited(batches: Iterable[pa.RecordBatch], names: Sequence[str], delimiter: str) -> Iterator[str]:
-    def text_of(rows: Iterable[Sequence[object]]) -> str:
-        buffer = io.StringIO()
-        csv.writer(buffer, delimiter=delimiter, lineterminator="\n").writerows(rows)
-        return buffer.getvalue()
-
-    yield text_of([names])
+    yield csv_text([names], delimiter)
     for batch in batches:
-        yield text_of(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+        yield csv_text(zip(*(column.to_pylist() for column in batch.columns), strict=True), delimiter)

@@ -67,7 +67,7 @@ def test_a_rejected_file_is_repaired_for_the_ids_given(tmp_path_factory, data, c
         (H + "a,N\na,C;N\n", "N C", "merged a repeated row"),
         (
             "molecule_id,Rank,smiles\na,10,O\na,,S\na,9,N\na,x,P\na,1,C\n",
-            "C N O S P",
+            "C N O P S",
             "dropped the column 'Rank'",
         ),
         ("molecule_id;score;smiles\na;NaN;S\na;0,5;N\na;-1;O\na;2;C\n", "C N O S", "merged a repeated row"),

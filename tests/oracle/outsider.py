@@ -12,7 +12,7 @@ from rdkit.Chem.MolStandardize import rdMolStandardize
 
 KEY_MISTAKES = (
     *("no-stereo-removal", "no-tautomer-step", "tautomer-cap", "transform-cap", "salts-stripped"),
-    *("charges-removed", "failed-keys-equal"),
+    *("charges-removed", "rewritten-before-keying", "failed-keys-equal"),
 )
 SCORE_MISTAKES = (
     *("duplicates-dropped", "invalid-dropped", "empty-pieces-ranked", "silent-cut", "missing-left-out"),
@@ -42,6 +42,8 @@ def _key(smiles, molecule, mistakes):
 @cache
 def _cached_key(smiles, mistakes):
     molecule = Chem.MolFromSmiles(smiles)
+    if "rewritten-before-keying" in mistakes:
+        molecule = Chem.MolFromSmiles(Chem.MolToSmiles(molecule))
     enumerator = rdMolStandardize.TautomerEnumerator()
     if "salts-stripped" in mistakes:
         molecule = rdMolStandardize.LargestFragmentChooser().choose(molecule)

@@ -5,6 +5,7 @@ import click
 from casmi_spec import holdout
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Group
+from casmi_spec.core.defaults import SOLVER_SECONDS
 
 _DISTANCE = click.FloatRange(0, min_open=True)
 _shared = options.together(
@@ -14,7 +15,7 @@ _shared = options.together(
     click.option(
         "--solver-seconds",
         type=_DISTANCE,
-        default=60.0,
+        default=SOLVER_SECONDS,
         show_default=True,
         help="An MCES pair that takes longer counts as near.",
     ),

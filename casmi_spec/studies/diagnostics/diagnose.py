@@ -22,8 +22,9 @@ from casmi_spec.studies.diagnostics.sensors import SensorFailure, sensor_failure
 from casmi_spec.studies.diagnostics.witnesses import Witnesses, witnesses
 from casmi_spec.studies.direction import warn_of_reversed_channels
 from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, DataSummary, as_dataset
+from casmi_spec.tables.dataset import Dataset, as_dataset
 from casmi_spec.tables.read import Source
+from casmi_spec.tables.resolve import DataSummary
 
 
 class Diagnosis(Result):

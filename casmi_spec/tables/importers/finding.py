@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.core.files import bare_name, reading
-from casmi_spec.tables.importers.formats import Format
+from casmi_spec.core.files import bare_name, read_head, reading
+from casmi_spec.tables.importers.formats import FORMATS, Format
 from casmi_spec.tables.importers.ion_modes import mode_of_word
 
 
@@ -35,6 +35,8 @@ def find_files(paths: Sequence[Path], form: Format) -> tuple[list[Found], list[P
             root.stat()
             inside = sorted(_walk(root)) if root.is_dir() else []
         chosen = _chosen(inside, form) if root.is_dir() else [root]
+        if inside and form.expects != FORMATS["table"].expects:
+            chosen = [path for path in chosen if not _is_our_own(path)]
         if not chosen:
             wanted = examples(form.files + form.other_files, 4)
             raise InputError(f"{root}: holds no file named like {wanted}; give {form.expects}")
@@ -43,6 +45,11 @@ def find_files(paths: Sequence[Path], form: Format) -> tuple[list[Found], list[P
     alike = len(roots) > 1 and len({path.name for path in roots}) == 1
     found = [_described(path, root, form, alike) for path, root in roots.items()]
     return found, [path for path in seen if path not in roots]
+
+
+def _is_our_own(path: Path) -> bool:
+    """An earlier import's output, left in the engine's folder."""
+    return read_head(path, 32).startswith((b"molecule_id,", b"molecule_id\t"))
 
 
 def legible(name: object) -> str:

@@ -34,7 +34,10 @@ class Format:
 
     @property
     def remedy(self) -> str:
-        return f"give {self.expects}, or name the columns (--id-column, --smiles-column, --score-column)"
+        return (
+            f"give {self.expects}, or name the columns "
+            "(--id-column, --smiles-column, --score-column or --rank-column)"
+        )
 
 
 FORMATS = {

@@ -67,7 +67,7 @@ def read_rows(found: Sequence[Found], form: Format, *, files_are_spectra: bool) 
 
 
 def _ids(file: Found, table: Table, form: Format) -> Coded:
-    if "better_id" in table and not (better := table.text("better_id").mapped(unless_null)).is_empty().any():
+    if "better_id" in table and not (better := table.text("better_id").mapped(unless_null)).is_empty().all():
         return better
     if "molecule_id" in table:
         ids = table.text("molecule_id")
