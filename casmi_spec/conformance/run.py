@@ -13,13 +13,13 @@ from casmi_spec.chem.release import sign
 from casmi_spec.conformance.cases import ScoreCase, key_cases, score_cases
 from casmi_spec.conformance.program import CommandLine, Finished, ProgramError, run_program, words_of
 from casmi_spec.conformance.verdict import Answer, Verdict, judge_keys, judge_scores
+from casmi_spec.core.defaults import CONFORMANCE_SECONDS
 from casmi_spec.core.errors import InputError, counted
 from casmi_spec.core.profiles import CASMI26
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.core.settings import current_settings, settings
 
-TIMEOUT_SECONDS = 60.0
 _PLACES = ("{submission}", "{truth}")
 
 
@@ -32,7 +32,7 @@ def check_conformance(
     key_command: CommandLine | None = None,
     score_command: CommandLine | None = None,
     *,
-    timeout: float = TIMEOUT_SECONDS,
+    timeout: float = CONFORMANCE_SECONDS,
 ) -> Conformance:
     """Run the conformance cases against programs, with no shell and `timeout` seconds for each start.
 

@@ -12,6 +12,9 @@ Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 Array = NDArray[Any]
 
+# A column with more distinct numbers than this is grouped by `quartile_bands`.
+MOST_NUMBERS_UNBANDED = 12
+
 
 def run_starts(*columns: Array) -> Mask:
     """True where any column differs from the row before."""
@@ -45,6 +48,12 @@ def mean_ranks(group: Ints, value: Array) -> Floats:
     tie = run_numbers(group, value)
     ranks: Floats = (np.bincount(tie, positions(group)) / np.bincount(tie))[tie]
     return ranks
+
+
+def ranks_within(group: Ints, values: Array) -> Floats:
+    """From 1 for the largest value of each group, for rows in any order."""
+    order = best_first(group, values)
+    return scattered(order, mean_ranks(group[order], values[order]), len(order))
 
 
 def group_sum(group: Ints, value: Array, size: int) -> Floats:
@@ -85,6 +94,12 @@ def ratio(numerator: Array, denominator: Array, undefined: float = 0.0) -> Float
     result = np.full(np.broadcast(numerator, denominator).shape, undefined)
     np.divide(numerator, denominator, out=result, where=denominator != 0)
     return result
+
+
+def quartile_bands(values: Floats) -> Ints:
+    """0 to 3 by quartile, with equal values in one band; 4 for NaN."""
+    edges = np.nanquantile(values, [0.25, 0.5, 0.75], method="lower")
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
 
 
 def stable_hashes(texts: Iterable[str], salt: object = "") -> Ints:

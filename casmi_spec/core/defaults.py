@@ -9,7 +9,9 @@ ALPHA = 0.05
 LEADERBOARD_MOLECULES = 400
 POLICY = "v3"
 SOLVER_SECONDS = 60.0
+CONFORMANCE_SECONDS = 60
 MASS_PPM = 10.0
+SWEEP_PPM = (1.0, 2.0, 5.0, 10.0, 20.0, 50.0)
 MASS_FLOOR_MDA = 2.0
 # One team's estimate of the shares of novelty classes 1, 2 and 3: a default to vary, not a fact.
 CLASS_PRIOR = (0.16, 0.45, 0.39)

@@ -3,27 +3,24 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from casmi_spec.core.arrays import Floats, Ints
+from casmi_spec.core.arrays import MOST_NUMBERS_UNBANDED, Floats, Ints, quartile_bands
 from casmi_spec.core.errors import InputError
 from casmi_spec.holdout.rows import labels
 from casmi_spec.tables.table import Table
 
-_MOST_NUMBERS_UNBANDED = 12
-_BANDS = 4
 _MOST_STRATA = 1000
 
 
 def strata_of(table: Table, column: str) -> Ints:
     """A number for each row: one for each value of the column, or each quartile of many numbers."""
     coded = labels(table, column)
-    if len(coded.values) > _MOST_NUMBERS_UNBANDED:
+    if len(coded.values) > MOST_NUMBERS_UNBANDED:
         try:
             numbers = table.numbers(column) if not table.data[column].type.num_fields else None
         except InputError:
             numbers = None
         if numbers is not None:
-            edges = np.nanquantile(numbers, np.arange(1, _BANDS) / _BANDS, method="lower")
-            return np.where(np.isnan(numbers), _BANDS, np.searchsorted(edges, numbers))
+            return quartile_bands(numbers)
     if len(coded.values) > _MOST_STRATA:
         raise InputError(
             f"{table.name}: column {column!r} has {len(coded.values):,} values, over the limit of "

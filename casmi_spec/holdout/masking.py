@@ -16,11 +16,11 @@ from casmi_spec.core.arrays import Array, Mask, marked
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite, writing
-from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.holdout.rows import copy_rows
 from casmi_spec.holdout.structures import Holdout, Structures, read_holdout, read_structures
-from casmi_spec.holdout.twins import twins_between
+from casmi_spec.holdout.twins import Side, twins_between
 from casmi_spec.tables.masks import OTHER_SPECTRA
 from casmi_spec.tables.read import Source, expand, is_path
 from casmi_spec.tables.write import write_table
@@ -111,13 +111,18 @@ def masks(
         folder.mkdir(exist_ok=True)
     refuse_overwrite([truth, *train_paths, *pool_paths], [holdout, train, *pools])
 
-    def matched(structures: Structures) -> _Matched:
-        return _matched(held, structures, profile, mces, solver_seconds, skip_unreadable)
+    def twins_in(structures: Structures) -> Side:
+        return twins_between(held.texts, structures.texts, profile)[1]
+
+    def matched(structures: Structures, twins: Side) -> _Matched:
+        return _matched(held, structures, twins, mces, solver_seconds, skip_unreadable)
 
     spectra = read_structures(train, "train", optional=("spectrum_id",))
     pooled = [read_structures(source, "pool") for source in pools]
-    query = _query_rows(held, spectra, profile, external_queries)
-    library, *in_pools = map(matched, [spectra, *pooled])
+    train_twins = twins_in(spectra)
+    query = _query_rows(held, spectra, train_twins, external_queries)
+    library = matched(spectra, train_twins)
+    in_pools = [matched(structures, twins_in(structures)) for structures in pooled]
     visible = ~(query | library.unreadable)
     first = MaskedTable(
         path=str(train_paths[0]),
@@ -158,10 +163,9 @@ def _extension(source: Source) -> str:
 
 
 def _matched(
-    held: Holdout, structures: Structures, profile: Profile, mces: float | None, seconds: float, skip: bool
+    held: Holdout, structures: Structures, side: Side, mces: float | None, seconds: float, skip: bool
 ) -> _Matched:
     texts, row = structures.texts, structures.of_row
-    _, side = twins_between(held.texts, texts, profile)
     twin, readable = side.shared_key != "", side.readable
     search = None if mces is None else NeighbourSearch([*texts, *held.texts], mces, seconds)
     if search:
@@ -177,12 +181,10 @@ def _matched(
     return _Matched(side.shared_key[row], twin[row], near[row], ~readable[row], timed_out)
 
 
-def _query_rows(held: Holdout, train: Structures, profile: Profile, external: bool) -> Mask:
+def _query_rows(held: Holdout, train: Structures, side: Side, external: bool) -> Mask:
     """A query that stayed in the library would find itself, so each must be accounted for."""
     ours, theirs = held.structures.table, train.table
-    twins = np.flatnonzero(
-        (twins_between(held.texts, train.texts, profile)[1].shared_key != "")[train.of_row]
-    )
+    twins = np.flatnonzero((side.shared_key != "")[train.of_row])
     remedy = (
         "use the tables that `holdout split` wrote, or pass --external-queries if the queries are not in it"
     )

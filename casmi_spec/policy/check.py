@@ -10,11 +10,9 @@ from casmi_spec.core.profiles import CASMI26
 from casmi_spec.core.results import Record, Result
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
-from casmi_spec.stages.base import Stage
 from casmi_spec.stages.channels import ROLES, matches
 from casmi_spec.stages.conditions import AllOf, AnyOf, Comparison, Condition, Rule
 from casmi_spec.stages.features import READS_CLASS, Quantity
-from casmi_spec.stages.gates import Gate
 from casmi_spec.stages.gates.boost import Boost
 from casmi_spec.stages.gates.earliest_slot import EarliestSlot
 from casmi_spec.stages.gates.exclude import Exclude
@@ -66,10 +64,6 @@ def _shadowed_channels(policy: Policy) -> Iterator[Problem]:
             yield Problem(code="dead-rule", rule=None, message=message)
 
 
-def _action(rule: Rule) -> Stage:
-    return rule.then if isinstance(rule, Gate) else rule
-
-
 def _single_rules(policy: Policy) -> Iterator[Problem]:
     cutoff = policy.profile.cutoff
     for name, rule in policy.rules.items():
@@ -99,7 +93,7 @@ def _reasons_dead(rule: Rule, policy: Policy) -> Iterator[str]:
     cap = getattr(policy.ranking, "detection_cap", None) or getattr(policy.ranking, "confidence_cap", 1.0)
     if rule.when and _is_impossible([rule.when], cap):
         yield f"no value can meet its condition (confidence is capped at {cap:g})"
-    action, cutoff = _action(rule), policy.profile.cutoff
+    action, cutoff = rule.action, policy.profile.cutoff
     if (
         (isinstance(action, EarliestSlot) and action.slot == 1)
         or (isinstance(action, Weigh) and action.by == 1)
@@ -139,7 +133,7 @@ def _are_opposites(first: Condition | None, second: Condition | None) -> bool:
 
 def _rule_pairs(policy: Policy) -> Iterator[Problem]:
     for (earlier_name, earlier), (name, rule) in combinations(policy.rules.items(), 2):
-        first, second = _action(earlier), _action(rule)
+        first, second = earlier.action, rule.action
         if not (isinstance(first, Targeted) and isinstance(second, Targeted)) or _are_opposites(
             earlier.when, rule.when
         ):

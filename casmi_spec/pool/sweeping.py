@@ -27,8 +27,6 @@ from casmi_spec.tables.molecules import read_molecules
 from casmi_spec.tables.read import Source
 from casmi_spec.tables.truth import read_truth
 
-WINDOWS_PPM = (1.0, 2.0, 5.0, 10.0, 20.0, 50.0)
-
 
 class SweepPoint(Record):
     sources: str = Field(description="The union's sources, joined by '+'.")
@@ -61,7 +59,7 @@ def sweep(
     candidates: CandidateSources | None = None,
     channel: str | None = None,
     mask: Source | None = None,
-    ppm: Sequence[float] = WINDOWS_PPM,
+    ppm: Sequence[float] = defaults.SWEEP_PPM,
     unions: Sequence[str] = (),
     floor_mda: float = defaults.MASS_FLOOR_MDA,
     metric: str = DEFAULT_METRIC,

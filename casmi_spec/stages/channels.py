@@ -18,6 +18,7 @@ from casmi_spec.core.arrays import (
     group_sum,
     mean_ranks,
     positions,
+    ranks_within,
     ratio,
     run_numbers,
     run_starts,
@@ -152,10 +153,7 @@ def _over_spectra(
     candidate, spectrum, score = candidate[best], spectrum[best], score[best]
     if rule.over_spectra == "rrf":
         _, query = np.unique(pairs(pool.molecule[candidate], spectrum), return_inverse=True)
-        order = best_first(query, score)
-        score = scattered(
-            order, 1 / (rule.spectra_rrf_k + mean_ranks(query[order], score[order])), len(score)
-        )
+        score = 1 / (rule.spectra_rrf_k + ranks_within(query, score))
     # Summed in order of value, so that equal sets of scores give exactly equal totals.
     order = best_first(candidate, score)
     number = run_numbers(candidate)

@@ -178,6 +178,11 @@ class Rule(Stage):
     )
     when: Condition | None = Field(None, description="Where it applies. By default, everywhere.")
 
+    @property
+    def action(self) -> Stage:
+        """The stage that does the work: a gate's `then`, or else the rule itself."""
+        return self
+
     def with_condition_fitted(self, search: Search) -> Self:
         return self.having(when=self.when.fit(search)) if self.when else self
 

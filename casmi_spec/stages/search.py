@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, renumbering, run_numbers
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, group_sum, ratio, renumbering, run_numbers
 from casmi_spec.core.errors import InputError
 from casmi_spec.metric.ties import Outcome, outcome_of
 from casmi_spec.stages.channels import Channel, ChannelRule, matches, open_channel
@@ -78,6 +78,11 @@ class Search:
 
     def molecules_of(self, candidates: Mask) -> Mask:
         return group_any(self.pool.molecule, candidates, self.pool.n_molecules)
+
+    def centred(self, values: Floats) -> Floats:
+        """Each candidate's value less the mean over its pool: only differences within a pool can rank it."""
+        molecule = self.pool.molecule
+        return values - ratio(group_sum(molecule, values, self.pool.n_molecules), self.size)[molecule]
 
     def with_channels(self, channels: Iterable[Channel]) -> "Search":
         changed = tuple(channels)

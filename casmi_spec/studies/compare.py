@@ -17,7 +17,7 @@ from casmi_spec.core.files import format_suffix
 from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.metric.classes import Blend, blend, class_shares
-from casmi_spec.metric.resampling import interval
+from casmi_spec.metric.resampling import intervals
 from casmi_spec.metric.terms import exact_mean, reciprocal
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy
@@ -133,6 +133,7 @@ def compare(
         if plan
         else None
     )
+    cis = intervals(list(scores.values()), group, seed)
     return Comparison(
         signature=sign(
             profile, policy="+".join(policy.digest for policy in policies.values()) or None, seed=seed
@@ -143,11 +144,11 @@ def compare(
                 name=name,
                 digest=policies[name].digest if name in policies else None,
                 mrr=exact_mean(own),
-                ci=interval(own, group, seed),
+                ci=ci,
                 expected_over_ties=exact_mean(scored[name].outcome.expected) if name in scored else None,
                 forecast=None if classes is None else blend(own, classes, group, shares, seed),
             )
-            for name, own in scores.items()
+            for (name, own), ci in zip(scores.items(), cis, strict=True)
         ],
         pairs=pairs,
         regressions=regressions,

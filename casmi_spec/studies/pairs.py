@@ -11,7 +11,14 @@ from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.defaults import ALPHA
 from casmi_spec.core.results import Interval, Record
 from casmi_spec.metric.classes import CLASSES, Blend, blend, class_shares
-from casmi_spec.metric.resampling import holm, interval, sign_flip_means, standard_error, tail_probability
+from casmi_spec.metric.resampling import (
+    holm,
+    interval,
+    intervals,
+    sign_flip_means,
+    standard_error,
+    tail_probability,
+)
 from casmi_spec.metric.terms import exact_mean
 
 _POWER = 0.8
@@ -74,13 +81,16 @@ def compare_pairs(
         [tail_probability(draws, abs(own.mean())) for draws, own in zip(null.T, differences.T, strict=True)]
     )
     z = NormalDist().inv_cdf(1 - ALPHA / len(names) / 2) + NormalDist().inv_cdf(_POWER)
+    cis = intervals(list(differences.T), group, seed)
     pairs = []
-    for (earlier, later), own, p, uncorrected in zip(names, differences.T, holm(raw), raw, strict=True):
+    for (earlier, later), own, ci, p, uncorrected in zip(
+        names, differences.T, cis, holm(raw), raw, strict=True
+    ):
         pair = Pair(
             earlier=earlier,
             later=later,
             delta=exact_mean(own),
-            ci=interval(own, group, seed),
+            ci=ci,
             p=p,
             p_uncorrected=uncorrected,
             significant=bool(p < ALPHA),

@@ -38,11 +38,10 @@ def absent_channels(rule: Stage, search: Search) -> list[str]:
 
 def rules_with_a_target(policy: Policy, search: Search) -> list[str]:
     """All but those that act on channels which are not there, and so cannot change anything."""
-    actions = {name: getattr(rule, "then", rule) for name, rule in policy.rules.items()}
     return [
         name
-        for name, action in actions.items()
-        if not isinstance(action, Targeted) or action.channels(search)
+        for name, rule in policy.rules.items()
+        if not isinstance(rule.action, Targeted) or rule.action.channels(search)
     ]
 
 

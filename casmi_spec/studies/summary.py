@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Floats, Ints, Mask
+from casmi_spec.core.arrays import MOST_NUMBERS_UNBANDED, Array, Floats, Ints, Mask, quartile_bands
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
 from casmi_spec.metric.classes import CLASSES
@@ -16,8 +16,6 @@ from casmi_spec.metric.ties import Outcome
 from casmi_spec.tables.molecules import labels_of
 
 NO_VALUE = "(no value)"
-_MOST_NUMBERS_UNBANDED = 12
-_BANDS = 4
 _MOST_GROUPS = 200
 
 
@@ -92,13 +90,12 @@ def groups_by(values: Array, name: str) -> dict[str, Mask]:
     labels = labels_of(values)
     if values.dtype == object:
         order = sorted(set(labels) - {""})
-    elif len(distinct := np.unique(values[~np.isnan(values)])) <= _MOST_NUMBERS_UNBANDED:
+    elif len(distinct := np.unique(values[~np.isnan(values)])) <= MOST_NUMBERS_UNBANDED:
         order = list(labels_of(distinct))
     else:
-        edges = np.unique(np.nanquantile(values, np.arange(1, _BANDS) / _BANDS, method="lower"))
-        band = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
+        band = quartile_bands(values)
         labels, order = labels.copy(), []
-        for own in (band == number for number in np.unique(band[band >= 0])):
+        for own in (band == number for number in np.unique(band[~np.isnan(values)])):
             order.append(f"{values[own].min():.6g} to {values[own].max():.6g}")
             labels[own] = order[-1]
     if len(order) > _MOST_GROUPS:

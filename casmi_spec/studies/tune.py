@@ -13,7 +13,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Interval, Record, Result
-from casmi_spec.metric.resampling import interval
+from casmi_spec.metric.resampling import intervals
 from casmi_spec.metric.terms import exact_mean, reciprocal
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import fit_policy, run, training_sample
@@ -94,11 +94,11 @@ def tune(
     tuned = policies[order[0]].having(name=f"{base.name}-tuned")
     if output is not None:
         write_text(output, tuned.to_yaml())
-    gain_ci = interval(honest - untuned, answers.group, seed, weight)
+    ci, gain_ci = intervals([honest, honest - untuned], answers.group, seed, weight)
     return Tuning(
         signature=sign(base.profile, policy=tuned.digest, seed=seed),
         mrr=exact_mean(honest * weight),
-        ci=interval(honest, answers.group, seed, weight),
+        ci=ci,
         untuned_mrr=exact_mean(untuned * weight),
         gain=exact_mean((honest - untuned) * weight),
         gain_ci=gain_ci,

@@ -1,6 +1,5 @@
 """The pytest plugin. Every suite in the environment loads it, so it imports nothing until a fixture is used."""
 
-import shutil
 from pathlib import Path
 from types import ModuleType
 
@@ -18,9 +17,11 @@ def casmi() -> ModuleType:
 @pytest.fixture
 def casmi_example(tmp_path: Path) -> Path:
     """A folder with a copy of the simulated example: candidates, truth, molecules and submission, as CSV."""
-    from casmi_spec.core.files import bundled
+    from casmi_spec.tables.example import copy_example
 
-    return Path(shutil.copytree(bundled("fixtures/example"), tmp_path / "casmi_example"))
+    folder = tmp_path / "casmi_example"
+    copy_example(folder)
+    return folder
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -4,6 +4,7 @@ import click
 
 import casmi_spec
 from casmi_spec.cli.runner import Command
+from casmi_spec.core.defaults import CONFORMANCE_SECONDS
 
 
 @click.command("conformance", cls=Command)
@@ -16,7 +17,11 @@ from casmi_spec.cli.runner import Command
     help="Is given a submission and a truth, last or as {submission} and {truth}; prints the MRR, or fails.",
 )
 @click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds for each start of CMD.  [default: 60]"
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=CONFORMANCE_SECONDS,
+    show_default=True,
+    help="Seconds for each start of CMD.",
 )
 def command(**arguments: Any) -> object:
     """Check a key or a scorer in any language, and name its likely mistake.
@@ -28,6 +33,4 @@ def command(**arguments: Any) -> object:
     Example:
       casmi-spec conformance --key-command "python -m casmi_spec.conformance.print_keys"
     """
-    return casmi_spec.check_conformance(
-        **{name: value for name, value in arguments.items() if value is not None}
-    )
+    return casmi_spec.check_conformance(**arguments)

@@ -5,6 +5,7 @@ import click
 import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Group
+from casmi_spec.core.defaults import SWEEP_PPM
 
 structures = click.option(
     "--structures",
@@ -82,7 +83,7 @@ def build(**arguments: Any) -> object:
     "--ppm",
     type=options.NUMBERS,
     metavar="P1,P2,...",
-    default="1,2,5,10,20,50",
+    default=",".join(f"{ppm:g}" for ppm in SWEEP_PPM),
     show_default=True,
     help="The half-widths to try.",
 )

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from casmi_spec.stages.base import Stage
 from casmi_spec.stages.conditions import Rule
 from casmi_spec.stages.gates.admit import AdmitChannels
 from casmi_spec.stages.gates.base import Effect
@@ -32,6 +33,10 @@ class Gate(Rule):
     @property
     def kind(self) -> str:
         return self.then.kind
+
+    @property
+    def action(self) -> Stage:
+        return self.then
 
     def fit(self, training: Training, ranking: Ranker) -> Self:
         return self.with_condition_fitted(training.search).having(then=self.then.fit(training, ranking))

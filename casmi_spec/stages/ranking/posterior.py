@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from casmi_spec.core.arrays import Floats, group_sum, ratio, renumbering
+from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.stages.base import Stage, fitted, learned_field
 from casmi_spec.stages.channels import Channel
@@ -93,7 +93,7 @@ class Posterior(Ranker):
         scales = {channel.name: _scales_of(channel) for channel in search.channels}
         inside = np.empty((len(_TYPICAL_SHAPE) * len(scales), int(rows.sum())), dtype=np.float32)
         terms = (
-            _centred(channel.dense(term, pool.n_candidates), search) * self.weight(channel)[pool.molecule]
+            search.centred(channel.dense(term, pool.n_candidates)) * self.weight(channel)[pool.molecule]
             for channel in search.channels
             for term in _candidate_terms(channel, scales[channel.name])
         )
@@ -125,8 +125,8 @@ class Posterior(Ranker):
     def evidence(self, channel: Channel, search: Search) -> Floats:
         likelihood = fitted(self.learned).channels[channel.name]
         terms = zip(likelihood.candidate_terms, _candidate_terms(channel, likelihood), strict=True)
-        return _centred(
-            channel.dense(sum(weight * term for weight, term in terms), search.pool.n_candidates), search
+        return search.centred(
+            channel.dense(sum(weight * term for weight, term in terms), search.pool.n_candidates)
         )
 
     def apply(self, search: Search) -> Probabilities:
@@ -197,9 +197,3 @@ def _candidate_terms(channel: Channel, scale: Likelihood) -> Iterator[Floats]:
     yield channel.z
     yield scale.typical_margin / (scale.typical_margin + (channel.top[channel.molecule] - channel.score))
     yield np.ones(len(channel.score))
-
-
-def _centred(values: Floats, search: Search) -> Floats:
-    """Less its mean over the pool, so that a channel's evidence is about the order within it."""
-    molecule = search.pool.molecule
-    return values - ratio(group_sum(molecule, values, search.pool.n_molecules), search.size)[molecule]

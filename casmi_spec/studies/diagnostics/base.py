@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Floats, Ints, best_first, group_sum, mean_ranks, scattered
+from casmi_spec.core.arrays import Floats, group_sum
 from casmi_spec.core.results import Record
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.policy.document import Policy
@@ -44,12 +44,6 @@ class Case:
         """Right candidates in each molecule's pool, before any gate."""
         pool = self.dataset.pool
         return group_sum(pool.molecule, self.training.hit, pool.n_molecules)
-
-
-def ranks_within(group: Ints, values: Array) -> Floats:
-    """From 1 for the largest value of each group, for rows in any order."""
-    order = best_first(group, values)
-    return scattered(order, mean_ranks(group[order], values[order]), len(order))
 
 
 def correlation(first: Floats, second: Floats) -> float | None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, ratio
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, ranks_within, ratio
 from casmi_spec.core.results import Record
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import ROLES
@@ -13,7 +13,7 @@ from casmi_spec.stages.gates import Gate
 from casmi_spec.stages.gates.mute import Mute
 from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Probabilities
-from casmi_spec.studies.diagnostics.base import Case, Diagnostic, ranks_within
+from casmi_spec.studies.diagnostics.base import Case, Diagnostic
 
 _EDGES = (0, 0.2, 0.4, 0.6, 0.8, 1)
 _COVERAGES = 10

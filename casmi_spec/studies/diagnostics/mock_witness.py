@@ -6,7 +6,7 @@ import numpy as np
 
 from casmi_spec.chem import lookup
 from casmi_spec.chem.task import Task
-from casmi_spec.core.arrays import Floats, Mask, group_sum, ratio, renumbering
+from casmi_spec.core.arrays import Floats, Mask, ratio, renumbering
 from casmi_spec.metric.resampling import tail_probability
 from casmi_spec.metric.terms import exact_mean
 from casmi_spec.stages.features import Quantity
@@ -77,9 +77,7 @@ def _features(search: Search) -> Iterator[Floats]:
 
 
 def _standardised(values: Floats, search: Search) -> Floats:
-    """Only differences within a pool can rank it."""
-    molecule = search.pool.molecule
-    centred = (values - ratio(group_sum(molecule, values, len(search.size)), search.size)[molecule]).round(9)
+    centred = search.centred(values).round(9)
     return np.clip(ratio(centred, np.array(centred.std())), -5, 5)
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem import lookup
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, ratio
+from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, ranks_within, ratio
 from casmi_spec.core.results import Record
 from casmi_spec.metric.ties import no_skill
-from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation, ranks_within
+from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation
 from casmi_spec.studies.summary import groups_by
 
 _SIZE_EDGES = (1, 2, 4, 11, 31, 101, 1001, np.inf)

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, run_numbers
+from casmi_spec.core.arrays import Floats, Ints, Mask, ranks_within, run_numbers
 from casmi_spec.core.defaults import ALPHA
 from casmi_spec.core.results import Record
 from casmi_spec.metric.resampling import holm
 from casmi_spec.stages.channels import Channel
-from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation, ranks_within
+from casmi_spec.studies.diagnostics.base import Case, Diagnostic, correlation
 
 _SORTED_STANDARD_ERRORS = 3
 
