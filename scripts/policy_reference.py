@@ -6,7 +6,7 @@ from typing import get_args
 
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import ChannelRule
-from casmi_spec.stages.conditions import AllOf, AnyOf, Comparison, Not
+from casmi_spec.stages.conditions import AllOf, AnyOf, Not, Predicate
 from casmi_spec.stages.features import FEATURES
 from casmi_spec.stages.gates import AnyAction, Gate
 from casmi_spec.stages.ranking import Ranking
@@ -57,7 +57,7 @@ def reference_page():
     for heading, union in ((None, AnyAction), ("## Rankings", Ranking), ("## Slot rules", AnySlotRule)):
         parts += [heading] * bool(heading)
         parts += [part for kind, stage in kinds(union).items() for part in _section(3, f"`{kind}`", stage)]
-    parts += _section(2, "Conditions", Comparison)
+    parts += _section(2, "Conditions", Predicate)
     parts += [
         "\n".join(
             f"- `{key}`: {stage.__doc__}" for key, stage in (("all", AllOf), ("any", AnyOf), ("not", Not))

@@ -1,4 +1,4 @@
-"""Records ranx's fused scores for tests/policy/test_rankings.py, so that the tests need no ranx.
+"""Records ranx's fused scores for tests/stages/test_rankings.py, so that the tests need no ranx.
 
 Run `pip install ranx`, then `python -m scripts.record_ranx`.
 """
@@ -37,6 +37,6 @@ record = {
         kind: {f"{m} {c}": score for m in run for c, score in run[m].items()} for kind, run in fused.items()
     },
 }
-(Path(__file__).parent.parent / "tests/policy/ranx_values.json").write_text(
+(Path(__file__).parent.parent / "tests/stages/ranx_values.json").write_text(
     json.dumps(record, sort_keys=True) + "\n"
 )

@@ -8,7 +8,7 @@ import pyarrow as pa
 import casmi_spec
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.stamp import stamped
+from casmi_spec.data.stamp import stamped
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "fixtures" / "example"

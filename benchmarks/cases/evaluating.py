@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import casmi_spec
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.stamp import stamped
+from casmi_spec.data.stamp import stamped
 
 RRF = {"schema_version": 1, "name": "rrf", "ranking": {"kind": "rrf"}}
 

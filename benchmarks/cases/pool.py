@@ -11,7 +11,7 @@ from casmi_spec.chem import lookup
 from casmi_spec.chem.masses import parse_adduct
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.stamp import stamped
+from casmi_spec.data.stamp import stamped
 
 _PREFIXES = ("", "C", "CC", "CCC", "O", "CO", "N", "CN", "F", "Cl", "S", "Br")
 

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from benchmarks.harness import Timed
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.candidates import read_candidates
-from casmi_spec.tables.importers.convert import import_candidates
+from casmi_spec.data.candidates import read_candidates
+from casmi_spec.importers.convert import import_candidates
 
 _ROWS = 1_000_000
 _FOLDERS = {

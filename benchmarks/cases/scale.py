@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.stamp import stamped
-from casmi_spec.tables.write import write_pieces
+from casmi_spec.data.stamp import stamped
+from casmi_spec.io.write import write_pieces
 
 CHANNELS = {"library": 1.0, "first": 2.0, "second": 1.5, "analog": 1.0}
 POOL, LISTED, MOLECULES_A_PIECE = 200, 125, 1000

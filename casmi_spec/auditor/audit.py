@@ -10,8 +10,8 @@ from casmi_spec.auditor.warnings import guess_warnings, row_warnings, unstable_k
 from casmi_spec.chem.release import sign
 from casmi_spec.core.defaults import MASS_FLOOR_MDA, MASS_PPM
 from casmi_spec.core.files import PathLike, refuse_overwrite
-from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
-from casmi_spec.tables.submission import Submission, SubmissionSource, read_submission, write_submission
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
+from casmi_spec.data.submission import Submission, SubmissionSource, read_submission, write_submission
 
 
 def audit(
@@ -56,7 +56,7 @@ def audit(
     return result.model_copy(update={"repair": Repair(path=str(fix), changes=changes)})
 
 
-def accepted_submission(source: SubmissionSource, profile: Profile) -> Submission:
+def accepted_submission(source: SubmissionSource, profile: MetricProfile) -> Submission:
     """Read a submission for scoring; raises SubmissionRejectedError where the contest would give no score."""
     submission = read_submission(source)
     if errors := list(rejections(submission, profile)):
@@ -68,12 +68,14 @@ def _expected_ids(ids: Any) -> list[str]:
     if isinstance(ids, list | tuple | set | frozenset):
         return sorted(set(map(str, ids)))
     # Imported here so that a plain audit starts without Arrow and numpy.
-    from casmi_spec.tables.molecules import read_ids
+    from casmi_spec.data.molecules import read_ids
 
     return read_ids(ids)
 
 
-def _verdict(submission: Submission, findings: Iterable[Finding], profile: Profile, strict: bool) -> Audit:
+def _verdict(
+    submission: Submission, findings: Iterable[Finding], profile: MetricProfile, strict: bool
+) -> Audit:
     ordered = sorted(
         findings, key=lambda found: (found.severity, found.line is None, found.line, found.slot or 0)
     )

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.auditor.shape import intended_shape
 from casmi_spec.core.errors import examples
-from casmi_spec.core.profiles import Profile
-from casmi_spec.tables.nulls import NULL_WORDS
-from casmi_spec.tables.submission import ID, SMILES, Submission
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.submission import ID, SMILES, Submission
+from casmi_spec.io.nulls import NULL_WORDS
 
 
-def rejections(submission: Submission, profile: Profile) -> Iterator[Finding]:
+def rejections(submission: Submission, profile: MetricProfile) -> Iterator[Finding]:
     if error := submission.encoding_error:
         yield finding(
             "wrong-encoding", "the file's encoding is not UTF-8", "save it as 'CSV UTF-8'", error.line
@@ -37,7 +37,7 @@ def _missing_columns(submission: Submission) -> Iterator[Finding]:
         yield finding("missing-column", f"no column {' or '.join(missing)}: {cause}", remedy, header.line)
 
 
-def _row_errors(submission: Submission, profile: Profile) -> Iterator[Finding]:
+def _row_errors(submission: Submission, profile: MetricProfile) -> Iterator[Finding]:
     entries, width = submission.entries, len(submission.header.fields)
     uses = Counter(entry.molecule_id for entry in entries)
     one_row_a_guess = max(uses.values(), default=0) > 1 and all(len(entry.guesses) <= 1 for entry in entries)

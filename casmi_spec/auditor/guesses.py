@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from casmi_spec.chem import lookup
 from casmi_spec.chem.lookup import Outline
 from casmi_spec.core import limits
-from casmi_spec.core.profiles import Profile
+from casmi_spec.core.profiles import MetricProfile
 
 
 def is_saved_list(guess: str) -> bool:
@@ -42,7 +42,7 @@ def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
 
 
 def earlier_twins(
-    lists: Sequence[Sequence[str]], outline: Mapping[str, Outline], profile: Profile
+    lists: Sequence[Sequence[str]], outline: Mapping[str, Outline], profile: MetricProfile
 ) -> list[dict[int, int]]:
     """For each list, the index of each guess that has an earlier one's key, and that one's index."""
     colliding = []

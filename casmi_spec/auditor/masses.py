@@ -6,14 +6,14 @@ import numpy as np
 
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.chem import lookup
-from casmi_spec.tables.molecules import read_molecules, require_shared_ids
-from casmi_spec.tables.precursors import Precursors, within_window
-from casmi_spec.tables.read import Source
-from casmi_spec.tables.submission import Entry
+from casmi_spec.data.molecules import read_molecules, require_shared_ids
+from casmi_spec.data.precursors import Precursors, within_window
+from casmi_spec.data.submission import SubmissionRow
+from casmi_spec.io.read import Source
 
 
 def mass_mismatches(
-    entries: Sequence[Entry], molecules: Source, ppm: float, floor_mda: float
+    entries: Sequence[SubmissionRow], molecules: Source, ppm: float, floor_mda: float
 ) -> Iterator[Finding]:
     table = read_molecules(molecules)
     ids = [entry.molecule_id for entry in entries]

@@ -9,16 +9,16 @@ from casmi_spec.auditor.guesses import earlier_twins, joined_guesses
 from casmi_spec.auditor.shape import Shape, intended_shape
 from casmi_spec.chem import lookup
 from casmi_spec.core.errors import InputError
-from casmi_spec.core.profiles import Profile
-from casmi_spec.tables.layout import normal_name
-from casmi_spec.tables.nulls import NULL_WORDS
-from casmi_spec.tables.submission import FALLBACK_GUESS, Row, Submission, split_guesses
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.submission import FALLBACK_GUESS, Row, Submission, split_guesses
+from casmi_spec.io.layout import normal_name
+from casmi_spec.io.nulls import NULL_WORDS
 
 Lists = dict[str, list[str]]
 
 
 def repaired(
-    submission: Submission, ids: Sequence[str] | None, profile: Profile
+    submission: Submission, ids: Sequence[str] | None, profile: MetricProfile
 ) -> tuple[Lists, list[Change]]:
     if submission.encoding_error:
         raise submission.encoding_error
@@ -142,7 +142,7 @@ def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
     return split
 
 
-def _useful(lists: Lists, profile: Profile, changes: list[Change]) -> Lists:
+def _useful(lists: Lists, profile: MetricProfile, changes: list[Change]) -> Lists:
     outline = lookup.outlines(guess for guesses in lists.values() for guess in guesses)
     twins = earlier_twins(list(lists.values()), outline, profile)
     useful: Lists = {}

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from casmi_spec.core import limits
-from casmi_spec.tables.header import find_header
-from casmi_spec.tables.layout import Layout, normal_name
-from casmi_spec.tables.submission import ID, SMILES, Submission, parse_submission
+from casmi_spec.data.submission import ID, SMILES, Submission, parse_submission
+from casmi_spec.io.header import find_header
+from casmi_spec.io.layout import Layout, normal_name
 
 _SEPARATOR_NAMES = {";": "semicolons", "\t": "tabs", "|": "'|'"}
 _WIDE = re.compile(r"(?:smiles|guess|candidate|rank|top)(\d{1,4})")

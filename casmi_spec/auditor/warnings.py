@@ -8,8 +8,8 @@ from casmi_spec.auditor.guesses import earlier_twins, is_saved_list, joined_gues
 from casmi_spec.chem import lookup
 from casmi_spec.core import limits
 from casmi_spec.core.errors import clipped, counted
-from casmi_spec.core.profiles import Profile
-from casmi_spec.tables.submission import FALLBACK_GUESS, Entry
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.submission import FALLBACK_GUESS, SubmissionRow
 
 _FREES = "--fix frees the slot"
 _NO_KEY = {
@@ -25,7 +25,7 @@ _FILLERS = ("CCO", "C", "CC", FALLBACK_GUESS)
 _SHARERS_FOR_PLACEHOLDER = 3
 
 
-def guess_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> Iterator[Finding]:
     distinct = list(dict.fromkeys(guess for entry in entries for guess in entry.guesses))
     outline = lookup.outlines(distinct)
     joined = joined_guesses(distinct)
@@ -66,7 +66,7 @@ def guess_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Findi
                 yield finding("salt-or-mixture", message, "submit the parent molecule alone", *at)
 
 
-def row_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+def row_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> Iterator[Finding]:
     sharers = Counter(tuple(guesses) for _, guesses in {(e.molecule_id, tuple(e.guesses)) for e in entries})
     for line, molecule, _, guesses in entries:
         if 0 < len(guesses) < profile.cutoff:
@@ -83,7 +83,7 @@ def row_warnings(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding
             yield finding("placeholder-row", message, "give this molecule its own guesses", line, molecule)
 
 
-def unstable_keys(entries: Sequence[Entry], profile: Profile) -> Iterator[Finding]:
+def unstable_keys(entries: Sequence[SubmissionRow], profile: MetricProfile) -> Iterator[Finding]:
     canonical = lookup.canonical_smiles(guess for entry in entries for guess in entry.guesses)
     rewritten = {guess: text for guess, text in canonical.items() if text and text != guess}
     key = lookup.keys([*rewritten, *rewritten.values()], profile)

@@ -1,1 +1,1 @@
-"""The only importer of RDKit: keys, skeletons, masses, and the cache and workers that make them fast."""
+"""The only importer of RDKit: keys, skeletons, masses and distances between structures."""

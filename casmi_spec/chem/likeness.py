@@ -10,7 +10,7 @@ from rdkit.Contrib.NP_Score import npscorer
 
 from casmi_spec.chem import lookup
 from casmi_spec.chem.key import parse
-from casmi_spec.chem.task import Task
+from casmi_spec.compute.task import Task
 
 _LIKENESS = Task("natural-product likeness", "casmi_spec.chem.likeness:likeness_of", 4e-4)
 

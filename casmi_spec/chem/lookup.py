@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from casmi_spec.chem import cache
 from casmi_spec.chem.release import require_rdkit
-from casmi_spec.chem.task import Task
-from casmi_spec.core.profiles import Profile
+from casmi_spec.compute import cache
+from casmi_spec.compute.task import Task
+from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.progress import progress
 
 if TYPE_CHECKING:
-    from casmi_spec.chem.workers import Workers
+    from casmi_spec.compute.workers import Workers
 
 _SAVE_EVERY_SECONDS = 1.0
 _SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 1.5e-4)
@@ -38,7 +38,7 @@ def compute(task: Task, texts: Iterable[str], workers: "Workers | None" = None) 
     missing = [text for text in distinct if text not in known]
     if not missing:
         return known
-    from casmi_spec.chem.workers import run
+    from casmi_spec.compute.workers import run
 
     unsaved: dict[str, str] = {}
     saved_at = time.monotonic()
@@ -64,7 +64,7 @@ def _tautomer_effort(smiles: str) -> float:
     return len(re.findall("[NOSn]", smiles)) * unsaturation * len(smiles)
 
 
-def keys(texts: Iterable[str], profile: Profile, workers: "Workers | None" = None) -> dict[str, str]:
+def keys(texts: Iterable[str], profile: MetricProfile, workers: "Workers | None" = None) -> dict[str, str]:
     """Each string's key; empty where it has none."""
     require_rdkit(profile)
     seconds = 0.02 if profile.canonical_tautomer else 4e-4

@@ -7,9 +7,10 @@ from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 
-from casmi_spec.chem import cache, lookup
+from casmi_spec.chem import lookup
 from casmi_spec.chem.bond_graph import bond_graph
-from casmi_spec.chem.task import Task
+from casmi_spec.compute import cache
+from casmi_spec.compute.task import Task
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.progress import progress

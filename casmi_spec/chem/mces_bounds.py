@@ -14,8 +14,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.task import Task
-from casmi_spec.core.arrays import Array, Floats, Ints, Mask
+from casmi_spec.compute.task import Task
+from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 
 _ENVIRONMENTS = Task("bond graphs", "casmi_spec.chem.bond_graph:environments_of", 4e-4)
 _UNITS_A_BOND = 4
@@ -72,7 +72,7 @@ class Bounds:
     def __init__(self, texts: Sequence[str]) -> None:
         known = lookup.compute(_ENVIRONMENTS, texts)
         self._atoms, kinds = _count_table(_counted_kinds(known[text]) for text in texts)
-        self.readable: Mask = np.diff(self._atoms.indptr) > 0
+        self.readable: Bools = np.diff(self._atoms.indptr) > 0
         atoms = [_atom_of(str(kind)) for kind in kinds]
         ways: list[Steps] = [_bond_steps, _degree_steps, _degree_steps_by_neighbour]
         steps = [_count_table(Counter(way(*atom)).items() for atom in atoms)[0] for way in ways]

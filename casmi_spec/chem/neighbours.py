@@ -15,8 +15,8 @@ from pydantic import Field
 
 from casmi_spec.chem import lookup, mces
 from casmi_spec.chem.mces_bounds import Bounds
-from casmi_spec.chem.task import Task
-from casmi_spec.core.arrays import Ints, Mask
+from casmi_spec.compute.task import Task
+from casmi_spec.core.arrays import Bools, Ints
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
@@ -70,8 +70,8 @@ class NeighbourSearch:
         """`group`, a label for each text, with the groups of any two near members merged."""
         group = group.copy()
 
-        def matters(one: int, others: Ints) -> Mask:
-            apart: Mask = (others < one) & (group[others] != group[one])
+        def matters(one: int, others: Ints) -> Bools:
+            apart: Bools = (others < one) & (group[others] != group[one])
             return apart
 
         for one, other, _ in self._links(members, members, matters):
@@ -79,7 +79,7 @@ class NeighbourSearch:
             group[group == high] = low
         return group
 
-    def _links(self, queries: Ints, library: Ints, matters: Callable[[int, Ints], Mask]) -> Iterator[Link]:
+    def _links(self, queries: Ints, library: Ints, matters: Callable[[int, Ints], Bools]) -> Iterator[Link]:
         """`matters` is asked afresh in each round, so it can take account of the links given so far."""
         bounds_to = self._bounds.by_counts(library)
 
@@ -135,7 +135,7 @@ class NeighbourSearch:
         return [link for link in links if link.at_most < self._threshold] + timed_out
 
 
-def _rounds(queues: Queues, matters: Callable[[int, Ints], Mask], size: int) -> Iterator[Queues]:
+def _rounds(queues: Queues, matters: Callable[[int, Ints], Bools], size: int) -> Iterator[Queues]:
     while queues := {
         one: left for one, others in queues.items() if len(left := others[matters(one, others)])
     }:

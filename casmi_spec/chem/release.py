@@ -3,7 +3,7 @@
 import rdkit
 
 from casmi_spec.core.errors import InputError
-from casmi_spec.core.profiles import Profile
+from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Signature
 from casmi_spec.core.settings import current_settings
 from casmi_spec.core.version import __version__
@@ -13,7 +13,7 @@ def rdkit_version() -> str:
     return str(rdkit.__version__)
 
 
-def require_rdkit(profile: Profile) -> bool:
+def require_rdkit(profile: MetricProfile) -> bool:
     """Refuse another release than the profile's, unless allowed. Returns whether it is another."""
     required = profile.rdkit
     if required is None or required == rdkit_version():
@@ -27,7 +27,7 @@ def require_rdkit(profile: Profile) -> bool:
     return True
 
 
-def sign(profile: Profile, *, policy: str | None = None, seed: int | None = None) -> Signature:
+def sign(profile: MetricProfile, *, policy: str | None = None, seed: int | None = None) -> Signature:
     return Signature(
         metric=profile.name,
         rdkit=rdkit_version(),

@@ -6,7 +6,7 @@ from rdkit import Chem, rdBase
 
 from casmi_spec.chem import lookup
 from casmi_spec.chem.key import parse
-from casmi_spec.chem.task import Task
+from casmi_spec.compute.task import Task
 
 NO_RING = "-"
 _SCAFFOLD = Task("scaffolds", "casmi_spec.chem.scaffold:scaffold_of", 5e-4)

@@ -120,7 +120,7 @@ def data_arguments(options: dict[str, Any], *, keep_prior: bool = False) -> dict
     if runs := arguments.pop("masks"):
         if arguments["candidates"]:
             raise click.UsageError("give --candidates or --masks, not both")
-        from casmi_spec.tables.masks import Masks
+        from casmi_spec.data.masks import Masks
 
         arguments["candidates"] = Masks(runs[0], runs[1], runs[2], prior)
     return arguments

@@ -26,7 +26,7 @@ class KeyCase(Case):
     key: str = Field(pattern="^([A-Z]{14})?$", description="Empty if it has none.")
 
 
-class Scored(Record):
+class ExpectedScore(Record):
     mrr: float = Field(ge=0, le=1)
 
 
@@ -43,12 +43,12 @@ class ScoreCase(Case):
 
     truth: str
     submission: str
-    expect: Scored | Rejected | BadTruth
+    expect: ExpectedScore | Rejected | BadTruth
 
     @property
     def mrr(self) -> float | None:
         """None where a scorer must refuse to give a score."""
-        return self.expect.mrr if isinstance(self.expect, Scored) else None
+        return self.expect.mrr if isinstance(self.expect, ExpectedScore) else None
 
 
 def same_score(first: float | None, second: float | None) -> bool:

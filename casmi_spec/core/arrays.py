@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
-Mask = NDArray[np.bool_]
+Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
 # A column with more distinct numbers than this is grouped by `quartile_bands`.
 MOST_NUMBERS_UNBANDED = 12
 
 
-def run_starts(*columns: Array) -> Mask:
+def run_starts(*columns: Array) -> Bools:
     """True where any column differs from the row before."""
     starts = np.zeros(len(columns[0]), dtype=bool)
     starts[:1] = True
@@ -69,11 +69,11 @@ def group_reduce(reduce: np.ufunc, group: Ints, value: Array, size: int, empty: 
     return reduced
 
 
-def group_any(group: Ints, holds: Mask, size: int) -> Mask:
+def group_any(group: Ints, holds: Bools, size: int) -> Bools:
     return marked(group[holds], size)
 
 
-def marked(index: Ints, size: int) -> Mask:
+def marked(index: Ints, size: int) -> Bools:
     mask = np.zeros(size, dtype=bool)
     mask[index] = True
     return mask
@@ -85,7 +85,7 @@ def scattered(index: Ints, value: Array | float, size: int, rest: float = 0.0) -
     return spread
 
 
-def renumbering(keep: Mask) -> Ints:
+def renumbering(keep: Bools) -> Ints:
     """For each kept row, its index once the others are gone."""
     return np.cumsum(keep, dtype=np.int32) - 1
 

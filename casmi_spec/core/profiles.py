@@ -18,7 +18,7 @@ class DeNovo:
 
 
 @dataclass(frozen=True)
-class Profile:
+class MetricProfile:
     name: str
     cutoff: int
     """Slots that count towards MRR and recall."""
@@ -31,7 +31,7 @@ class Profile:
     de_novo: DeNovo | None = None
 
 
-CASMI26 = Profile(
+CASMI26 = MetricProfile(
     name="casmi26",
     cutoff=25,
     longer_lists_rejected=True,
@@ -39,7 +39,7 @@ CASMI26 = Profile(
     canonical_tautomer=True,
     rdkit="2026.03.3",
 )
-MASSSPECGYM = Profile(
+MASSSPECGYM = MetricProfile(
     name="massspecgym",
     cutoff=20,
     longer_lists_rejected=False,
@@ -54,7 +54,7 @@ PROFILES = {profile.name: profile for profile in (CASMI26, MASSSPECGYM)}
 DEFAULT_METRIC = CASMI26.name
 
 
-def profile_named(name: str) -> Profile:
+def profile_named(name: str) -> MetricProfile:
     if name not in PROFILES:
         raise InputError(f"there is no metric profile {name!r}; {suggestion(name, PROFILES)}")
     return PROFILES[name]

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from casmi_spec.core.arrays import MOST_NUMBERS_UNBANDED, Floats, Ints, quartile_bands
 from casmi_spec.core.errors import InputError
 from casmi_spec.holdout.rows import labels
-from casmi_spec.tables.table import Table
+from casmi_spec.io.table import Table
 
 _MOST_STRATA = 1000
 

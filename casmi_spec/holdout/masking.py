@@ -12,18 +12,18 @@ from casmi_spec.chem import lookup
 from casmi_spec.chem.mces import require_mces
 from casmi_spec.chem.neighbours import NeighbourSearch
 from casmi_spec.chem.release import sign
-from casmi_spec.core.arrays import Array, Mask, marked
+from casmi_spec.core.arrays import Array, Bools, marked
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite, writing
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
+from casmi_spec.data.masks import OTHER_SPECTRA
 from casmi_spec.holdout.rows import copy_rows
-from casmi_spec.holdout.structures import Holdout, Structures, read_holdout, read_structures
+from casmi_spec.holdout.structures import Holdout, TableStructures, read_holdout, read_structures
 from casmi_spec.holdout.twins import Side, twins_between
-from casmi_spec.tables.masks import OTHER_SPECTRA
-from casmi_spec.tables.read import Source, expand, is_path
-from casmi_spec.tables.write import write_table
+from casmi_spec.io.read import Source, expand, is_path
+from casmi_spec.io.write import write_table
 
 
 class MaskedTable(Record):
@@ -54,14 +54,14 @@ class _Matched:
 
     key: Array
     """Empty unless the row is a twin of a holdout molecule."""
-    twin: Mask
-    near: Mask
-    unreadable: Mask
+    twin: Bools
+    near: Bools
+    unreadable: Bools
     n_timed_out: int
 
     def without_molecules(
-        self, path: Path, classes: list[int], query: Mask | bool = False
-    ) -> tuple[Mask, MaskedTable]:
+        self, path: Path, classes: list[int], query: Bools | bool = False
+    ) -> tuple[Bools, MaskedTable]:
         keep = ~(self.twin | self.near | self.unreadable | query)
         return keep, MaskedTable(
             path=str(path),
@@ -111,10 +111,10 @@ def masks(
         folder.mkdir(exist_ok=True)
     refuse_overwrite([truth, *train_paths, *pool_paths], [holdout, train, *pools])
 
-    def twins_in(structures: Structures) -> Side:
+    def twins_in(structures: TableStructures) -> Side:
         return twins_between(held.texts, structures.texts, profile)[1]
 
-    def matched(structures: Structures, twins: Side) -> _Matched:
+    def matched(structures: TableStructures, twins: Side) -> _Matched:
         return _matched(held, structures, twins, mces, solver_seconds, skip_unreadable)
 
     spectra = read_structures(train, "train", optional=("spectrum_id",))
@@ -163,7 +163,7 @@ def _extension(source: Source) -> str:
 
 
 def _matched(
-    held: Holdout, structures: Structures, side: Side, mces: float | None, seconds: float, skip: bool
+    held: Holdout, structures: TableStructures, side: Side, mces: float | None, seconds: float, skip: bool
 ) -> _Matched:
     texts, row = structures.texts, structures.of_row
     twin, readable = side.shared_key != "", side.readable
@@ -181,7 +181,7 @@ def _matched(
     return _Matched(side.shared_key[row], twin[row], near[row], ~readable[row], timed_out)
 
 
-def _query_rows(held: Holdout, train: Structures, side: Side, external: bool) -> Mask:
+def _query_rows(held: Holdout, train: TableStructures, side: Side, external: bool) -> Bools:
     """A query that stayed in the library would find itself, so each must be accounted for."""
     ours, theirs = held.structures.table, train.table
     twins = np.flatnonzero((side.shared_key != "")[train.of_row])

@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from casmi_spec.chem.masses import parse_adduct
+from casmi_spec.core.document import StrictModel, read_yaml, validated
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike
-from casmi_spec.policy.loader import read_yaml, validated
-from casmi_spec.policy.yaml import Document
-from casmi_spec.stages.base import Stage
+from casmi_spec.core.yaml import Document
 
 _SHIPPED = {"casmi26": Path(__file__).with_name("casmi26.yaml")}
 _MOST = 10_000
@@ -23,7 +22,7 @@ def _adduct(notation: str) -> str:
     return notation
 
 
-class SpectraCount(Stage):
+class SpectraCount(StrictModel):
     least: int = Field(ge=1, description="The fewest query spectra of a molecule.")
     median: int = Field(description="Their median number.")
     most: int = Field(le=_MOST, description="The most.")
@@ -35,7 +34,7 @@ class SpectraCount(Stage):
         return self
 
 
-class HoldoutProfile(Stage):
+class HoldoutProfile(StrictModel):
     """What the hidden test looks like. A field that is left out asks for nothing."""
 
     schema_version: Literal[1]

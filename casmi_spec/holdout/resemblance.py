@@ -10,12 +10,12 @@ from pydantic import Field
 from casmi_spec.chem import lookup
 from casmi_spec.chem.likeness import likenesses
 from casmi_spec.chem.masses import parse_adduct
-from casmi_spec.core.arrays import Ints, Mask, group_any, marked, positions, run_starts, stable_hashes
+from casmi_spec.core.arrays import Bools, Ints, group_any, marked, positions, run_starts, stable_hashes
 from casmi_spec.core.errors import InputError, log
 from casmi_spec.core.results import Record
 from casmi_spec.holdout.profile import HoldoutProfile, SpectraCount
 from casmi_spec.holdout.rows import labels
-from casmi_spec.tables.table import Table
+from casmi_spec.io.table import Table
 
 _ENERGY = "collision_energy_ev"
 
@@ -50,7 +50,7 @@ def _ion(notation: str) -> tuple[int, float, int] | None:
     return adduct.copies, round(adduct.shift, 5), adduct.charge
 
 
-def _rows_where(table: Table, column: str, holds: Callable[[str], bool]) -> Mask | None:
+def _rows_where(table: Table, column: str, holds: Callable[[str], bool]) -> Bools | None:
     if column not in table:
         log.warning(f"{table.name}: has no column {column!r}, so the holdout is not matched on it")
         return None
@@ -62,7 +62,7 @@ def _is_merged(energies: str) -> bool:
     return len(re.findall(r"\d+(?:\.\d+)?", energies)) > 1
 
 
-def _traits(table: Table, profile: HoldoutProfile) -> Iterator[tuple[str, str, Mask | None]]:
+def _traits(table: Table, profile: HoldoutProfile) -> Iterator[tuple[str, str, Bools | None]]:
     """What every query should have: its name, what is wanted, and which rows have it."""
 
     def like(patterns: list[str]) -> Callable[[str], bool]:
@@ -118,7 +118,7 @@ def _molecule_quotas(missed: Ints, available: Ints, profile: HoldoutProfile) -> 
 
 def choose_queries(
     table: Table, molecule: Ints, profile: HoldoutProfile, seed: int
-) -> tuple[Mask, Resemblance]:
+) -> tuple[Bools, Resemblance]:
     """`table` is one fold. Its molecules are numbered from 0 in random order, which settles ties."""
     size = int(molecule.max()) + 1
     traits = list(_traits(table, profile))
@@ -156,7 +156,7 @@ def choose_queries(
     )
 
 
-def _trait(name: str, wanted: str, having: Mask | None, chosen: Mask) -> Trait:
+def _trait(name: str, wanted: str, having: Bools | None, chosen: Bools) -> Trait:
     if having is None:
         return Trait(name=name, wanted=wanted, in_fold=None, in_holdout=None)
     return Trait(

@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casmi_spec.core.arrays import Mask
+from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.progress import progress
-from casmi_spec.tables.arrow import Coded, Column, take
-from casmi_spec.tables.layout import Layout, normal_name
-from casmi_spec.tables.read import Source, stream_table
-from casmi_spec.tables.table import Table
-from casmi_spec.tables.write import write_pieces
+from casmi_spec.io.arrow import Coded, Column, take
+from casmi_spec.io.layout import Layout, normal_name
+from casmi_spec.io.read import Source, stream_table
+from casmi_spec.io.table import Table
+from casmi_spec.io.write import write_pieces
 
 
 def labels(table: Table, column: str) -> Coded:
@@ -28,7 +28,7 @@ def labels(table: Table, column: str) -> Coded:
 
 
 def copy_rows(
-    source: Source, keep: Mask, output: PathLike, added: Mapping[str, Column] | None = None
+    source: Source, keep: Bools, output: PathLike, added: Mapping[str, Column] | None = None
 ) -> None:
     """Under the user's own column names. `keep` and each added column have one value for each row."""
 

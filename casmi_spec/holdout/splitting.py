@@ -25,9 +25,9 @@ from casmi_spec.holdout.resemblance import Resemblance, choose_queries, columns_
 from casmi_spec.holdout.rows import copy_rows
 from casmi_spec.holdout.structures import read_structures
 from casmi_spec.holdout.twins import twins_within
-from casmi_spec.tables.arrow import from_numpy, from_texts, take
-from casmi_spec.tables.layout import normal_name
-from casmi_spec.tables.read import Source
+from casmi_spec.io.arrow import from_numpy, from_texts, take
+from casmi_spec.io.layout import normal_name
+from casmi_spec.io.read import Source
 
 By = Literal["key", "scaffold", "mces"]
 MCES_DISTANCE = 10.0

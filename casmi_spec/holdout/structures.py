@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from casmi_spec.core.arrays import Ints, Mask
+from casmi_spec.core.arrays import Bools, Ints
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
-from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.read import Source, read_table
-from casmi_spec.tables.table import Table
-from casmi_spec.tables.truth import alternatives
+from casmi_spec.data.truth import alternatives
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.table import Table
 
 
 @dataclass(frozen=True)
-class Structures:
+class TableStructures:
     table: Table
     texts: list[str]
     """Distinct and sorted, so that row order plays no part."""
     of_row: Ints
 
-    def check_readable(self, readable: Mask, skip: bool) -> int:
+    def check_readable(self, readable: Bools, skip: bool) -> int:
         """The number of rows whose structure is not readable, which is an error unless they may be skipped."""
         rows = np.flatnonzero(~readable[self.of_row])
         if not len(rows):
@@ -42,7 +42,7 @@ def read_structures(
     optional: Sequence[str] = (),
     *,
     several_a_cell: bool = False,
-) -> Structures:
+) -> TableStructures:
     """Of a Parquet file, only the structures and the named columns are read."""
     needed = tuple(dict.fromkeys(("smiles", *required)))
     layout = Layout(needed, tuple(column for column in optional if column not in needed))
@@ -53,14 +53,14 @@ def read_structures(
         if "," in cell and " |" not in cell and len(alternatives(cell)) > 1:
             where = table.where(int(np.argmax(smiles.codes == index)))
             raise InputError(f"{where}: {clipped(cell)!r} holds several structures; give each its own row")
-    return Structures(table, texts, smiles.codes)
+    return TableStructures(table, texts, smiles.codes)
 
 
 @dataclass(frozen=True)
 class Holdout:
     """Molecules by their id; without a `molecule_id` column, each distinct cell is a molecule and its own id."""
 
-    structures: Structures
+    structures: TableStructures
     answers: dict[str, list[str]]
     """In the order of the ids; each with its accepted structures, sorted."""
 
@@ -68,7 +68,7 @@ class Holdout:
     def texts(self) -> list[str]:
         return sorted({text for texts in self.answers.values() for text in texts})
 
-    def require_readable(self, readable: Mask) -> None:
+    def require_readable(self, readable: Bools) -> None:
         """`readable` is for `texts`."""
         unreadable = {text for text, fine in zip(self.texts, readable, strict=True) if not fine}
         for index, cell in enumerate(self.structures.texts):

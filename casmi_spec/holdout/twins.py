@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from casmi_spec.chem import lookup
-from casmi_spec.core.arrays import Array, Ints, Mask
-from casmi_spec.core.profiles import Profile
-from casmi_spec.tables.arrow import Coded, from_texts
-from casmi_spec.tables.identity import identities, pairs
+from casmi_spec.core.arrays import Array, Bools, Ints
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.identity import identities, pairs
+from casmi_spec.io.arrow import Coded, from_texts
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class Side:
 
     shared_key: Array
     """Its key if the other list has it too, else empty."""
-    readable: Mask
+    readable: Bools
     """False if it has no skeleton, or has one of the other list's and no key: it could be anything's twin."""
 
 
-def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: Profile) -> tuple[Side, Side]:
+def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: MetricProfile) -> tuple[Side, Side]:
     skeleton = lookup.skeletons([*ours, *theirs])
     common = ({skeleton[text] for text in ours} & {skeleton[text] for text in theirs}) - {""}
     key = lookup.keys((text for text in (*ours, *theirs) if skeleton[text] in common), profile)
@@ -38,7 +38,7 @@ def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: Profile) 
     return side(ours), side(theirs)
 
 
-def twins_within(texts: Sequence[str], profile: Profile) -> Ints:
+def twins_within(texts: Sequence[str], profile: MetricProfile) -> Ints:
     """For each of the sorted texts, the index of its first twin (often itself); -1 if it is unreadable."""
     skeleton, composition = lookup.skeletons(texts), lookup.compositions(texts)
     formulas = [composition[text][0] if skeleton[text] else "" for text in texts]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from casmi_spec.chem import lookup, mces
-from casmi_spec.chem.task import Task
+from casmi_spec.compute.task import Task
 from casmi_spec.core.arrays import Floats, Ints
 from casmi_spec.core.profiles import DeNovo
 

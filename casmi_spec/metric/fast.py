@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 
 from casmi_spec.chem import lookup
-from casmi_spec.core.profiles import Profile
+from casmi_spec.core.profiles import MetricProfile
 
 
 def first_hits(
     lists: Sequence[Sequence[str]],
     answers: Sequence[Collection[str]],
     accepted: Sequence[Collection[str]],
-    profile: Profile,
+    profile: MetricProfile,
 ) -> list[int]:
     """For each list, the rank of its first guess with an `accepted` key; 0 if there is none."""
     lists = [guesses[: profile.cutoff] for guesses in lists]

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, ratio
+from casmi_spec.core.arrays import Bools, Floats, Ints, ratio
 from casmi_spec.core.results import Record
 
 Term = Literal["c", "r", "e"]
@@ -36,7 +36,7 @@ def headroom(c: float, r: float, e: float) -> dict[Term, float]:
     return {"c": (1 - c) * r * e, "r": c * (1 - r) * e, "e": c * r * (1 - e)}
 
 
-def decompose(ranks: Ints, in_pool: Mask) -> Terms:
+def decompose(ranks: Ints, in_pool: Bools) -> Terms:
     """A term whose condition never holds is given as 1: nothing was lost there."""
     scores = reciprocal(ranks)
     covered, slotted = int(in_pool.sum()), int(np.count_nonzero(ranks))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, positions, ratio, run_starts, scattered
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum, positions, ratio, run_starts, scattered
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Outcome:
 
     rank: Ints
     """With ties broken as in the list."""
-    in_pool: Mask
+    in_pool: Bools
     best: Floats
     expected: Floats
     worst: Floats
@@ -21,7 +21,7 @@ class Outcome:
     """The chance of a slot, over the orders of the ties."""
 
 
-def outcome_of(molecule: Ints, tie: Ints, hit: Mask, n_molecules: int, cutoff: int) -> Outcome:
+def outcome_of(molecule: Ints, tie: Ints, hit: Bools, n_molecules: int, cutoff: int) -> Outcome:
     """Score lists given as rows in final order. Rows of a molecule with one `tie` label could swap places."""
     start = np.searchsorted(molecule, np.arange(n_molecules, dtype=molecule.dtype))
     hits = np.flatnonzero(hit)

@@ -8,15 +8,15 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.results import Result
+from casmi_spec.data.candidates import CandidateSources
+from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
+from casmi_spec.data.resolve import DataSummary
+from casmi_spec.data.submission import FALLBACK_GUESS
+from casmi_spec.io.read import Source
 from casmi_spec.policy.engine import open_search, run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
-from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
-from casmi_spec.tables.read import Source
-from casmi_spec.tables.resolve import DataSummary
-from casmi_spec.tables.submission import FALLBACK_GUESS
 
 
 class Applied(Result):

@@ -11,7 +11,7 @@ from casmi_spec.core.results import Record, Result
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.channels import ROLES, matches
-from casmi_spec.stages.conditions import AllOf, AnyOf, Comparison, Condition, Rule
+from casmi_spec.stages.conditions import AllOf, AnyOf, Condition, Predicate, Rule
 from casmi_spec.stages.features import READS_CLASS, Quantity
 from casmi_spec.stages.gates.boost import Boost
 from casmi_spec.stages.gates.earliest_slot import EarliestSlot
@@ -113,7 +113,7 @@ def _is_impossible(conditions: Sequence[Condition], cap: float) -> bool:
     ):
         return True
     ranges: dict[tuple[str | None, ...], tuple[float, float]] = {}
-    for test in (each for each in conditions if isinstance(each, Comparison)):
+    for test in (each for each in conditions if isinstance(each, Predicate)):
         quantity = test.feature, test.column, test.of, test.versus
         low, high = ranges.get(
             quantity, (0.0, cap) if test.first_pass == "probabilities" else (-math.inf, math.inf)

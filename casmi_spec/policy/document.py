@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
-from casmi_spec.core.profiles import DEFAULT_METRIC, PROFILES, Profile, profile_named
-from casmi_spec.policy.yaml import yaml_text
-from casmi_spec.stages.base import Stage
+from casmi_spec.core.profiles import DEFAULT_METRIC, PROFILES, MetricProfile, profile_named
+from casmi_spec.core.yaml import yaml_text
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.channels import ChannelRule, Role
 from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.gates import Gate
@@ -23,7 +23,7 @@ from casmi_spec.stages.slots.base import SlotRule
 _DIGEST_LENGTH = 16
 
 
-class Policy(Stage):
+class Policy(PolicyPart):
     """Turns channels into one list a molecule. The phases always run as channels, gates, ranking, slots."""
 
     schema_version: Literal[1] = Field(description="The version of this format.")
@@ -87,7 +87,7 @@ class Policy(Stage):
         return dict(self._named_rules())
 
     @property
-    def profile(self) -> Profile:
+    def profile(self) -> MetricProfile:
         return profile_named(self.metric)
 
     @property

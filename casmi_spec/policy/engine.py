@@ -4,22 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Mask, marked, stable_hashes
+from casmi_spec.core.arrays import Bools, marked, stable_hashes
 from casmi_spec.core.errors import examples, log
+from casmi_spec.data.dataset import Dataset
 from casmi_spec.policy.document import Policy
-from casmi_spec.stages.base import Stage, fitted
+from casmi_spec.stages.base import PolicyPart, fitted
 from casmi_spec.stages.features import READS_CLASS, Quantity
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import Ranking
-from casmi_spec.stages.search import Search, Training
-from casmi_spec.tables.dataset import Dataset
+from casmi_spec.stages.search import Search
+from casmi_spec.stages.training import Training
 
 # A few dozen coefficients are settled long before this, and the time and memory of a fit stay bounded.
 _TRAINING_ROWS = 1_000_000
 _LEAST_TRAINING_MOLECULES = 2_000
 
 
-class Fitted(Stage):
+class Fitted(PolicyPart):
     policy: Policy
     first_pass: Ranking | None = None
 
@@ -27,7 +28,7 @@ class Fitted(Stage):
 @dataclass(frozen=True)
 class Run:
     lists: Lists
-    fired: dict[str, Mask]
+    fired: dict[str, Bools]
     """By rule: the molecules on which a gate acted, or whose list a slot rule changed."""
     steps: list[tuple[str, Search | Lists]]
     """The state after each rule and the ranking, if a trace was asked for."""
@@ -55,7 +56,7 @@ def open_training(dataset: Dataset, policy: Policy) -> Training:
     return Training(open_search(dataset, policy), answers.hit, answers.group, answers.weight)
 
 
-def training_sample(training: Training, allowed: Mask) -> Training:
+def training_sample(training: Training, allowed: Bools) -> Training:
     """The allowed molecules or, where they are very many, a fixed sample of them."""
     rows = sum((channel.length for channel in training.search.channels), np.zeros(len(allowed), dtype=int))
     index = np.flatnonzero(allowed)
@@ -113,7 +114,7 @@ def run(model: Fitted, search: Search, *, trace: bool = False) -> Run:
     policy = model.policy
     search = _with_first_pass(search, policy, model.first_pass)
     names = iter(policy.rule_names)
-    fired: dict[str, Mask] = {}
+    fired: dict[str, Bools] = {}
     steps: list[tuple[str, Search | Lists]] = []
     for gate, name in zip(policy.gates, names, strict=False):
         search, fired[name] = gate.apply(search)

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import JsonValue, RootModel
 
+from casmi_spec.core.document import read_yaml, validated
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.files import PathLike
+from casmi_spec.core.yaml import Document
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.loader import read_yaml, validated
-from casmi_spec.policy.yaml import Document
 
 GridSource = Mapping[str, Sequence[Any]] | PathLike
 MOST_SETTINGS = 2_000

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_sum, positions, scattered
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum, positions, scattered
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
+from casmi_spec.data.pool import Pool
+from casmi_spec.data.submission import write_submission
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Run
 from casmi_spec.stages.search import Probabilities
-from casmi_spec.tables.pool import Pool
-from casmi_spec.tables.submission import write_submission
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Guesses:
     probability: Floats | None
     in_pool: Floats | None
     """P(truth in pool) for each molecule. Both are None under a ranking that gives only scores."""
-    fired: dict[str, Mask]
+    fired: dict[str, Bools]
 
     @classmethod
     def of(cls, run: Run) -> "Guesses":
@@ -34,7 +34,7 @@ class Guesses:
         return cls(lists.search.pool, candidate, None, None, run.fired)
 
     @classmethod
-    def joined(cls, pool: Pool, parts: Sequence[tuple[Mask, "Guesses"]]) -> "Guesses":
+    def joined(cls, pool: Pool, parts: Sequence[tuple[Bools, "Guesses"]]) -> "Guesses":
         """From the guesses for disjoint sets of the pool's molecules."""
         candidate = np.concatenate(
             [np.flatnonzero(own[pool.molecule])[part.candidate] for own, part in parts]
@@ -112,8 +112,8 @@ class Outputs:
         if self.submission:
             write_submission(guesses.lists(), self.submission)
         if self.posteriors or self.flagged:
-            from casmi_spec.tables.arrow import from_texts
-            from casmi_spec.tables.write import write_table
+            from casmi_spec.io.arrow import from_texts
+            from casmi_spec.io.write import write_table
 
             if self.flagged:
                 write_table({"molecule_id": from_texts(guesses.flagged(policy))}, self.flagged)

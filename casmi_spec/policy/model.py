@@ -1,6 +1,5 @@
 """`fit`, and the model file that it writes: JSON, never a pickle."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
@@ -12,17 +11,17 @@ from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import limits
+from casmi_spec.core.document import read_json, validated
 from casmi_spec.core.errors import InputError, counted, examples
-from casmi_spec.core.files import PathLike, read_text, refuse_overwrite, write_text
+from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.results import Result
+from casmi_spec.data.candidates import CandidateSources
+from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
+from casmi_spec.io.read import Source
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy, open_training, training_sample
-from casmi_spec.policy.loader import PolicySource, load_policy, policy_files, validated
-from casmi_spec.policy.yaml import Document
+from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.ranking import Ranking
-from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, as_dataset, input_paths
-from casmi_spec.tables.read import Source
 
 
 class FittedModel(Result):
@@ -93,15 +92,6 @@ def fit(
     if output is not None:
         model.save(output)
     return model
-
-
-def read_json(path: Path, limit: int) -> Document:
-    try:
-        return Document(str(path), json.loads(read_text(path, limit)))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: is not JSON ({error.msg}); is it the right file?") from None
-    except RecursionError:
-        raise InputError(f"{path}: is nested too deeply; is it the right file?") from None
 
 
 def load_model(source: ModelSource) -> FittedModel:

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 import numpy as np
 
 from casmi_spec.chem import lookup
-from casmi_spec.core.arrays import Ints, Mask
+from casmi_spec.core.arrays import Bools, Ints
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.profiles import Profile
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.truth import Truth, alternatives
+from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import Source, read_table
 from casmi_spec.pool.structures import Matched, Structures
-from casmi_spec.tables.arrow import Coded, from_texts
-from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.read import Source, read_table
-from casmi_spec.tables.truth import Truth, alternatives
 
 
 def _skeletons(texts: Iterable[str]) -> set[str]:
     return set(lookup.skeletons(texts).values())
 
 
-def _keys_if_alike(smiles: Coded, skeletons: set[str], profile: Profile) -> Coded:
+def _keys_if_alike(smiles: Coded, skeletons: set[str], profile: MetricProfile) -> Coded:
     """Each row's key if it has one of the skeletons; else the empty string."""
     used = smiles.sorted()
     texts = used.distinct()
@@ -29,8 +29,8 @@ def _keys_if_alike(smiles: Coded, skeletons: set[str], profile: Profile) -> Code
 
 
 def is_answer(
-    ids: list[str], molecule: Ints, smiles: Coded, key: Coded | None, truth: Truth, profile: Profile
-) -> Mask:
+    ids: list[str], molecule: Ints, smiles: Coded, key: Coded | None, truth: Truth, profile: MetricProfile
+) -> Bools:
     """Which rows have the key of an answer of their own molecule."""
     answers = dict(zip(truth.ids, zip(truth.answers, truth.keys, strict=True), strict=True))
     key = key or _keys_if_alike(
@@ -43,7 +43,7 @@ def is_answer(
     return np.isin(molecule.astype(np.int64) * len(code) + key.codes, right)
 
 
-def hits(matched: Matched, ids: list[str], truth: Truth, profile: Profile) -> Mask:
+def hits(matched: Matched, ids: list[str], truth: Truth, profile: MetricProfile) -> Bools:
     """Which candidates are an answer, by the spelling that would be written."""
     return is_answer(ids, matched.owner, matched.speakers.smiles, matched.speakers.key, truth, profile)
 
@@ -64,7 +64,7 @@ def read_mask(source: Source | None) -> list[str]:
     return [text for text in outline if outline[text].status == "ok"]
 
 
-def without(found: Structures, masked: list[str], profile: Profile) -> tuple[Structures, int]:
+def without(found: Structures, masked: list[str], profile: MetricProfile) -> tuple[Structures, int]:
     """The rows that share no key with a masked structure, and the number of SMILES that do."""
     if not masked:
         return found, 0

@@ -9,16 +9,16 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Result
+from casmi_spec.data.molecules import read_molecules
+from casmi_spec.data.stamp import stamped
+from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.read import Source
+from casmi_spec.io.write import write_table
 from casmi_spec.pool.answers import read_mask, without
-from casmi_spec.pool.output import PoolSize, candidates_table
+from casmi_spec.pool.output import PoolCounts, candidates_table
 from casmi_spec.pool.sources import StructureSources, open_tables, paths_of, source_names
 from casmi_spec.pool.structures import Matched, Structures
 from casmi_spec.pool.windows import Ids, Windows
-from casmi_spec.tables.arrow import Coded, from_texts
-from casmi_spec.tables.molecules import read_molecules
-from casmi_spec.tables.read import Source
-from casmi_spec.tables.stamp import stamped
-from casmi_spec.tables.write import write_table
 
 
 class BuiltPool(Result):
@@ -26,7 +26,7 @@ class BuiltPool(Result):
     ppm: float
     floor_mda: float
     n_molecules: int
-    size: PoolSize
+    size: PoolCounts
     sources: dict[str, int] = Field(description="The candidates that each source holds.")
     n_masked: int = Field(description="Distinct SMILES in a window that the mask removed.")
 
@@ -70,7 +70,7 @@ def build(
         ppm=ppm,
         floor_mda=floor_mda,
         n_molecules=len(windows.ids),
-        size=PoolSize.of(np.bincount(matched.owner, minlength=len(windows.ids))),
+        size=PoolCounts.of(np.bincount(matched.owner, minlength=len(windows.ids))),
         sources={name: int(holds.sum()) for name, holds in held.items()},
         n_masked=n_masked,
     )

@@ -9,25 +9,25 @@ from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Ints, Mask, group_any, run_starts
+from casmi_spec.core.arrays import Bools, Ints, group_any, run_starts
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.core.files import PathLike, refuse_overwrite
-from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
 from casmi_spec.core.results import Interval, Record, Result
-from casmi_spec.metric.resampling import interval
+from casmi_spec.data.identity import pairs
+from casmi_spec.data.molecules import read_molecules
+from casmi_spec.data.truth import Truth, read_truth
+from casmi_spec.io.arrow import Coded, from_numpy, from_texts, take
+from casmi_spec.io.read import Source
+from casmi_spec.io.write import write_table
 from casmi_spec.pool.answers import hits, is_answer, read_mask, without
 from casmi_spec.pool.operators import SHIPPED, Operator, load_operators
-from casmi_spec.pool.output import PoolSize, candidates_table
+from casmi_spec.pool.output import PoolCounts, candidates_table
 from casmi_spec.pool.routes import Routes, stereo_free
 from casmi_spec.pool.sources import StructureSources, open_tables, paths_of
 from casmi_spec.pool.structures import Matched, Structures
 from casmi_spec.pool.windows import Ids, Windows
-from casmi_spec.tables.arrow import Coded, from_numpy, from_texts, take
-from casmi_spec.tables.identity import pairs
-from casmi_spec.tables.molecules import read_molecules
-from casmi_spec.tables.read import Source
-from casmi_spec.tables.truth import Truth, read_truth
-from casmi_spec.tables.write import write_table
+from casmi_spec.stats.resampling import interval
 
 CHANNEL = "analog"
 
@@ -61,8 +61,8 @@ class PoolExpansion(Result):
     n_masked: int = Field(
         description="Distinct SMILES, of candidates or possible parents, that the mask removed."
     )
-    known: PoolSize = Field(description="The pools that `build` gives.")
-    expanded: PoolSize = Field(description="Those pools with the analogues.")
+    known: PoolCounts = Field(description="The pools that `build` gives.")
+    expanded: PoolCounts = Field(description="Those pools with the analogues.")
     overall: Yield
     reach_ci: Interval | None = Field(description="95%, by resampling true structures.")
     coverage_before: float | None
@@ -123,8 +123,8 @@ def expand(
         floor_mda=floor_mda,
         n_molecules=n_molecules,
         n_masked=n_masked,
-        known=PoolSize.of(np.bincount(known.owner, minlength=n_molecules)),
-        expanded=PoolSize.of(
+        known=PoolCounts.of(np.bincount(known.owner, minlength=n_molecules)),
+        expanded=PoolCounts.of(
             np.bincount(np.append(known.owner, made.routes.molecule[made.first]), minlength=n_molecules)
         ),
         overall=yield_of(range(len(chosen))),
@@ -140,7 +140,7 @@ def expand(
     )
 
 
-def _answers_for(ids: list[str], truth: Source, profile: Profile) -> Truth:
+def _answers_for(ids: list[str], truth: Source, profile: MetricProfile) -> Truth:
     answers = read_truth(truth, profile)
     if absent := sorted(set(ids).difference(answers.ids)):
         raise InputError(
@@ -162,7 +162,7 @@ class _Made:
     """For each route."""
     known_form: Ints
     """For each known row."""
-    new: Mask
+    new: Bools
     """The routes whose product the tables lack."""
     first: Ints
     """For each new form, its route by the first operator, from the first parent in text order."""
@@ -195,15 +195,15 @@ class _Made:
 @dataclass(frozen=True)
 class _Reach:
     molecule: Ints
-    right: Mask
+    right: Bools
     """The routes that end in their molecule's answer, by key."""
-    covered: Mask
+    covered: Bools
     """The molecules whose answer is among the known structures."""
     ci: Interval
 
     @classmethod
     def of(
-        cls, routes: Routes, known: Matched, ids: list[str], truth: Truth, profile: Profile, seed: int
+        cls, routes: Routes, known: Matched, ids: list[str], truth: Truth, profile: MetricProfile, seed: int
     ) -> "_Reach":
         right = is_answer(ids, routes.molecule, routes.product, None, truth, profile)
         covered = group_any(known.owner, hits(known, ids, truth, profile), len(ids))
@@ -212,6 +212,6 @@ class _Reach:
             routes.molecule, right, covered, interval(reached, truth.groups()[np.isin(truth.ids, ids)], seed)
         )
 
-    def by(self, routes: Mask) -> Mask:
+    def by(self, routes: Bools) -> Bools:
         """The molecules whose answer one of these routes gives."""
         return group_any(self.molecule, self.right & routes, len(self.covered))

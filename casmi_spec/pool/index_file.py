@@ -16,9 +16,9 @@ from casmi_spec.core.arrays import Floats
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import reading
 from casmi_spec.core.results import Record, Signature
+from casmi_spec.io.arrow import take, to_floats
+from casmi_spec.io.table import Table
 from casmi_spec.pool.windows import Ranges
-from casmi_spec.tables.arrow import take, to_floats
-from casmi_spec.tables.table import Table
 
 _FIELD = b"casmi_spec_index"
 _REMEDY = "make it again with `casmi-spec pool index`"
@@ -46,7 +46,7 @@ class Origin(Record):
         return next(filter(Path.is_file, (index.resolve().parent / path for path in self.paths)), None)
 
 
-class Header(Record):
+class IndexHeader(Record):
     format_version: Literal[1] = 1
     signature: Signature
     origins: list[Origin]
@@ -67,14 +67,14 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def header_of(path: Path) -> Header | None:
+def header_of(path: Path) -> IndexHeader | None:
     """None for any other file. If it is unreadable, the reader of tables will say why."""
     try:
         written = (pq.read_metadata(path).metadata or {}).get(_FIELD) if path.is_file() else None
     except (pa.ArrowException, OSError):
         return None
     try:
-        return None if written is None else Header.model_validate_json(written)
+        return None if written is None else IndexHeader.model_validate_json(written)
     except ValidationError:
         raise InputError(f"{path}: is an index of another version; {_REMEDY}") from None
 

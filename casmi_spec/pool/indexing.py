@@ -14,17 +14,17 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core.arrays import run_starts
 from casmi_spec.core.errors import InputError, counted, log
 from casmi_spec.core.files import PathLike, refuse_overwrite, writing
-from casmi_spec.core.profiles import DEFAULT_METRIC, Profile, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
-from casmi_spec.pool.index_file import Header, Origin, group_bounds, read_ranges
+from casmi_spec.data.identity import first_spellings
+from casmi_spec.io.arrow import Coded, from_numpy, take, to_floats
+from casmi_spec.io.read import PARQUET_SUFFIXES, is_path
+from casmi_spec.io.write import write_pieces
+from casmi_spec.pool.index_file import IndexHeader, Origin, group_bounds, read_ranges
 from casmi_spec.pool.sources import NO_ROWS, ROWS, StructureSources, open_tables, paths_of
 from casmi_spec.pool.structures import NOMINAL_UNIT, Structures, nominal
 from casmi_spec.pool.windows import Ranges
-from casmi_spec.tables.arrow import Coded, from_numpy, take, to_floats
-from casmi_spec.tables.identity import first_spellings
-from casmi_spec.tables.read import PARQUET_SUFFIXES, is_path
-from casmi_spec.tables.write import write_pieces
 
 _ROWS_IN_MEMORY = 2**20
 _ROWS_A_GROUP = 2**13
@@ -51,7 +51,7 @@ def index(structures: StructureSources, output: PathLike, *, metric: str = DEFAU
     origins = [
         Origin.of(table.name, table.source if is_path(table.source) else None, path) for table in tables
     ]
-    header = Header(signature=signature, origins=origins)
+    header = IndexHeader(signature=signature, origins=origins)
     counts: Counter[str] = Counter()
     # Beside the output, because the system's temporary folder is often small or held in memory.
     with writing(path), tempfile.TemporaryDirectory(prefix=".casmi-spec-", dir=path.parent) as folder:
@@ -89,7 +89,7 @@ def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     return (rows.slice(at, _ROWS_A_GROUP) for rows in tables for at in range(0, len(rows), _ROWS_A_GROUP))
 
 
-def _merged(runs: Path, profile: Profile, counts: Counter[str]) -> Iterator[pa.Table]:
+def _merged(runs: Path, profile: MetricProfile, counts: Counter[str]) -> Iterator[pa.Table]:
     """The rows of all runs, one band of whole nominal masses at a time, with their structures numbered."""
     with pq.ParquetFile(runs) as file:
         least, greatest = group_bounds(file)
@@ -107,7 +107,7 @@ def _merged(runs: Path, profile: Profile, counts: Counter[str]) -> Iterator[pa.T
         raise InputError("no structure in the tables has a key; check their smiles columns")
 
 
-def _numbered(band: Structures, profile: Profile, counts: Counter[str]) -> pa.Table:
+def _numbered(band: Structures, profile: MetricProfile, counts: Counter[str]) -> pa.Table:
     identity = band.identities(nominal(band.mass), profile)
     band, counts["keyless"] = band.rows(identity >= 0), counts["keyless"] + int((identity < 0).sum())
     number, speakers = first_spellings(nominal(band.mass), identity[identity >= 0], band.smiles.codes)

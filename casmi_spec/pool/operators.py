@@ -9,22 +9,21 @@ from pydantic_core import PydanticCustomError
 
 from casmi_spec.chem.masses import formula_mass
 from casmi_spec.chem.reactions import compiled, flat_smiles_of, products_of
+from casmi_spec.core.document import StrictModel, read_yaml, validated
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.files import PathLike
-from casmi_spec.policy.loader import read_yaml, validated
-from casmi_spec.stages.base import Stage
 
 SHIPPED = Path(__file__).with_name("operators.yaml")
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 
 
-class Example(Stage):
+class Example(StrictModel):
     parent: str
     product: str = Field(description="One of the parent's products.")
 
 
-class Operator(Stage):
+class Operator(StrictModel):
     name: Name
     reaction: str = Field(description="Reaction SMARTS with one reactant and one product.")
     gains: str | None = Field(default=None, description="The formula that every product has gained.")
@@ -53,7 +52,7 @@ class Operator(Stage):
         return self
 
 
-class Operators(Stage):
+class Operators(StrictModel):
     """One-step changes of structure, for `casmi-spec pool expand`."""
 
     schema_version: Literal[1]

@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from casmi_spec.core.arrays import Floats, Ints, stable_hashes
 from casmi_spec.core.results import Record
+from casmi_spec.io.arrow import Coded, Column, each_text, from_numpy, from_texts, take
 from casmi_spec.pool.windows import Windows
-from casmi_spec.tables.arrow import Coded, Column, each_text, from_numpy, from_texts, take
 
 
-class PoolSize(Record):
+class PoolCounts(Record):
     """Candidates a molecule."""
 
     total: int
@@ -21,7 +21,7 @@ class PoolSize(Record):
     n_empty: int
 
     @classmethod
-    def of(cls, sizes: Ints) -> "PoolSize":
+    def of(cls, sizes: Ints) -> "PoolCounts":
         return cls(
             total=int(sizes.sum()),
             mean=float(sizes.mean()),

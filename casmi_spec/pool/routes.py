@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.task import Task
+from casmi_spec.compute.task import Task
 from casmi_spec.core.arrays import Ints, run_starts
+from casmi_spec.io.arrow import Coded, from_texts, take
 from casmi_spec.pool.operators import Operator
 from casmi_spec.pool.structures import Structures
 from casmi_spec.pool.windows import Windows, require_room, spans
-from casmi_spec.tables.arrow import Coded, from_texts, take
 
 _FLAT = Task("stereo-free SMILES", "casmi_spec.chem.reactions:flat_smiles_of", 3e-4)
 

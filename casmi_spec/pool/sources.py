@@ -12,13 +12,19 @@ from casmi_spec.chem import lookup
 from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
 from casmi_spec.core.files import bare_name
-from casmi_spec.core.profiles import Profile
-from casmi_spec.pool.index_file import Header, header_of, read_ranges, refuse_unchecked_index, rows_within
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.stamp import has_trusted_keys
+from casmi_spec.io.arrow import Coded, from_numpy, take
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import Source, expand, is_path, stream_table
+from casmi_spec.pool.index_file import (
+    IndexHeader,
+    header_of,
+    read_ranges,
+    refuse_unchecked_index,
+    rows_within,
+)
 from casmi_spec.pool.windows import Ranges
-from casmi_spec.tables.arrow import Coded, from_numpy, take
-from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.read import Source, expand, is_path, stream_table
-from casmi_spec.tables.stamp import has_trusted_keys
 
 StructureSources = Source | Sequence[Source] | Mapping[str, Source]
 """One table or index, several, a glob, or a mapping from a source's name to its table."""
@@ -43,7 +49,7 @@ _LAYOUT = Layout(("smiles",), ("key",))
 class StructureTable:
     name: str
     source: Source
-    header: Header | None
+    header: IndexHeader | None
     """Only an index has one."""
 
     @property
@@ -58,12 +64,12 @@ class StructureTable:
         origins = self.header.origins if self.header else []
         return [self.source, *filter(None, (origin.found_from(self.source) for origin in origins))]
 
-    def within(self, ranges: Ranges, profile: Profile) -> Iterator[pa.Table]:
+    def within(self, ranges: Ranges, profile: MetricProfile) -> Iterator[pa.Table]:
         if self.header:
             return read_ranges(self.source, ranges)
         return (rows_within(rows, ranges) for rows in self.pieces(profile, Counter()))
 
-    def pieces(self, profile: Profile, counts: Counter[str]) -> Iterator[pa.Table]:
+    def pieces(self, profile: MetricProfile, counts: Counter[str]) -> Iterator[pa.Table]:
         """The readable rows of a plain table. `counts` gains the number of all its rows."""
         n_rows = n_unread = 0
         first_unread, keyed = "", None
@@ -98,7 +104,7 @@ class StructureTable:
         counts["rows"] += n_rows
 
 
-def open_tables(sources: StructureSources, profile: Profile) -> list[StructureTable]:
+def open_tables(sources: StructureSources, profile: MetricProfile) -> list[StructureTable]:
     """Refuses a stale index."""
     if isinstance(sources, Mapping) and "smiles" not in sources:
         named = [(name, source) for name, several in sources.items() for source in expand(several)]

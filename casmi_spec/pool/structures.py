@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, run_starts
-from casmi_spec.core.profiles import Profile
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_any, run_starts
+from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.identity import first_spellings, identities
+from casmi_spec.io.arrow import Coded, to_floats, to_ints
 from casmi_spec.pool.sources import NO_ROWS, StructureTable
 from casmi_spec.pool.windows import Ranges, require_room
-from casmi_spec.tables.arrow import Coded, to_floats, to_ints
-from casmi_spec.tables.identity import first_spellings, identities
 
 # With the typical mass defect taken in, the borders between nominal masses fall where few structures lie.
 NOMINAL_UNIT = 1.0005
@@ -55,12 +55,12 @@ class Structures:
         return found.rows(np.lexsort((source.codes, smiles.codes, mass)))
 
     @classmethod
-    def within(cls, tables: Sequence[StructureTable], ranges: Ranges, profile: Profile) -> "Structures":
+    def within(cls, tables: Sequence[StructureTable], ranges: Ranges, profile: MetricProfile) -> "Structures":
         return cls.of(
             (at, piece) for at, table in enumerate(tables) for piece in table.within(ranges, profile)
         )
 
-    def rows(self, index: Ints | Mask) -> "Structures":
+    def rows(self, index: Ints | Bools) -> "Structures":
         return Structures(
             self.mass[index],
             self.smiles.rows(index),
@@ -70,7 +70,7 @@ class Structures:
             self.table[index],
         )
 
-    def identities(self, molecule: Ints, profile: Profile) -> Ints:
+    def identities(self, molecule: Ints, profile: MetricProfile) -> Ints:
         """As `tables.identity.identities`, for rows in order of molecule, with no work that an index has done."""
         # An index's numbers hold within that index and one nominal mass.
         breaks = run_starts(self.table, nominal(self.mass)) & ~run_starts(molecule) | (self.number < 0)
@@ -94,7 +94,7 @@ class Matched:
     """For each candidate, a row with its first spelling."""
 
     @classmethod
-    def of(cls, found: Structures, molecule: Ints, row: Ints, profile: Profile) -> "Matched":
+    def of(cls, found: Structures, molecule: Ints, row: Ints, profile: MetricProfile) -> "Matched":
         identity = found.rows(row).identities(molecule, profile)
         usable = identity >= 0
         molecule, rows = molecule[usable], found.rows(row[usable])
@@ -109,11 +109,11 @@ class Matched:
     def speakers(self) -> Structures:
         return self.rows.rows(self.speaker)
 
-    def having(self, rows: Mask) -> Mask:
+    def having(self, rows: Bools) -> Bools:
         """The candidates that have one of these rows."""
         return group_any(self.candidate, rows, len(self.speaker))
 
-    def from_source(self, *names: str) -> Mask:
+    def from_source(self, *names: str) -> Bools:
         """The rows that came from one of these sources."""
         source = self.rows.source
         return np.isin(source.codes, [at for at, name in enumerate(source.distinct()) if name in names])

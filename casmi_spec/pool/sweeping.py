@@ -8,31 +8,31 @@ from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Floats, Ints, Mask, best_first, group_sum, ratio, run_numbers
+from casmi_spec.core.arrays import Bools, Floats, Ints, best_first, group_sum, ratio, run_numbers
 from casmi_spec.core.errors import InputError, examples, suggestion
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
+from casmi_spec.data.candidates import CandidateSources
+from casmi_spec.data.dataset import Dataset, load_dataset
+from casmi_spec.data.identity import identities, pairs
+from casmi_spec.data.molecules import read_molecules
+from casmi_spec.data.truth import read_truth
+from casmi_spec.io.arrow import Coded
+from casmi_spec.io.read import Source
 from casmi_spec.metric.terms import exact_mean
 from casmi_spec.metric.ties import no_skill, outcome_of
 from casmi_spec.pool.answers import hits, read_mask, without
-from casmi_spec.pool.output import PoolSize
+from casmi_spec.pool.output import PoolCounts
 from casmi_spec.pool.sources import StructureSources, open_tables, source_names
 from casmi_spec.pool.structures import Matched, Structures
 from casmi_spec.pool.windows import Windows, require_widths
-from casmi_spec.tables.arrow import Coded
-from casmi_spec.tables.candidates import CandidateSources
-from casmi_spec.tables.dataset import Dataset, load_dataset
-from casmi_spec.tables.identity import identities, pairs
-from casmi_spec.tables.molecules import read_molecules
-from casmi_spec.tables.read import Source
-from casmi_spec.tables.truth import read_truth
 
 
 class SweepPoint(Record):
     sources: str = Field(description="The union's sources, joined by '+'.")
     ppm: float
     coverage: float
-    size: PoolSize
+    size: PoolCounts
     no_skill_mrr: float
     recall: float | None = Field(description="At the cutoff, by the scores; expected over ties.")
     mrr: float | None = Field(description="By the scores; expected over ties.")
@@ -103,7 +103,7 @@ def sweep(
             sources="+".join(union),
             ppm=width,
             coverage=coverage,
-            size=PoolSize.of(sizes),
+            size=PoolCounts.of(sizes),
             no_skill_mrr=exact_mean(no_skill(sizes, n_hits, profile.cutoff)),
             recall=recall,
             mrr=mrr,
@@ -155,7 +155,7 @@ def _scores(owner: Ints, ours: Structures, dataset: Dataset, channel: str) -> Fl
     return best[structure[: len(owner)]]
 
 
-def _ranked(owner: Ints, score: Floats, hit: Mask, n_molecules: int, cutoff: int) -> tuple[float, float]:
+def _ranked(owner: Ints, score: Floats, hit: Bools, n_molecules: int, cutoff: int) -> tuple[float, float]:
     """Recall and MRR. Candidates with no score tie for last."""
     order = best_first(owner, score)
     outcome = outcome_of(

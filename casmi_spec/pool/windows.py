@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from casmi_spec.core import limits
-from casmi_spec.core.arrays import Floats, Ints, Mask
+from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.core.errors import InputError, counted, examples
-from casmi_spec.tables.molecules import Molecules, read_ids
-from casmi_spec.tables.precursors import Precursors, window_width, within_window
-from casmi_spec.tables.read import Source
+from casmi_spec.data.molecules import Molecules, read_ids
+from casmi_spec.data.precursors import Precursors, window_width, within_window
+from casmi_spec.io.read import Source
 
 # Ranges of mass only narrow the search, so they err wide. `within_window` decides.
 _SLACK = 1e-6
@@ -49,7 +49,7 @@ class Ranges:
         order = np.argsort(low)
         return cls(low[order], np.maximum.accumulate(high[order]))
 
-    def overlap(self, low: Floats, high: Floats) -> Mask:
+    def overlap(self, low: Floats, high: Floats) -> Bools:
         last = np.searchsorted(self.low, high, side="right") - 1
         return (last >= 0) & (self.reach[last] >= low)
 
@@ -94,7 +94,7 @@ class Windows:
         """The masses that one of the shifts would bring into a window."""
         return Ranges.of(*(np.subtract.outer(end, shifts).ravel() for end in self._ends()))
 
-    def holds(self, molecule: Ints, mass: Floats) -> Mask:
+    def holds(self, molecule: Ints, mass: Floats) -> Bools:
         error = self.precursors.error(molecule, mass)
         return within_window(error, self.precursors.mz[molecule], self.ppm, self.floor_mda)
 

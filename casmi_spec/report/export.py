@@ -7,8 +7,8 @@ from pathlib import Path
 from casmi_spec.core.errors import InputError, printable
 from casmi_spec.core.files import PathLike, write_text
 from casmi_spec.core.results import Result
-from casmi_spec.report.page import Cell, Grid, Number, Text, page_of, shown
-from casmi_spec.tables.csv_text import csv_text
+from casmi_spec.io.csv_text import csv_text
+from casmi_spec.report.page import Cell, Number, PageTable, Text, page_of, shown
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {
@@ -51,7 +51,7 @@ def to_markdown(result: Result) -> str:
     for block in page_of(result).blocks:
         if isinstance(block, Text) and not block.terminal_only:
             parts.append(_markdown_escaped(block.text))
-        elif isinstance(block, Grid):
+        elif isinstance(block, PageTable):
             rule = row("---:" if block.is_numeric(index) else "---" for index in range(len(block.columns)))
             header, *body = (row(map(_markdown_escaped, cells)) for cells in [block.columns, *block.rows])
             parts += [f"**{_markdown_escaped(block.title)}**"] * bool(block.title) + [
@@ -60,8 +60,8 @@ def to_markdown(result: Result) -> str:
     return "\n\n".join([*parts, f"`{result.signature}`"]) + "\n"
 
 
-def _grids(result: Result) -> list[Grid]:
-    return [block for block in page_of(result).blocks if isinstance(block, Grid)]
+def _grids(result: Result) -> list[PageTable]:
+    return [block for block in page_of(result).blocks if isinstance(block, PageTable)]
 
 
 def to_latex(result: Result) -> str:

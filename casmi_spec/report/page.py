@@ -32,7 +32,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PageTable:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -40,7 +40,7 @@ class Grid:
     folded: bool = False
     """Too long for a terminal: left out there, and collapsed in HTML."""
 
-    def without_blank_columns(self) -> "Grid":
+    def without_blank_columns(self) -> "PageTable":
         used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]
         return replace(
             self,
@@ -75,7 +75,7 @@ class Gallery:
     pairs: Sequence[StructurePair]
 
 
-Block = Text | Grid | Chart | Gallery
+Block = Text | PageTable | Chart | Gallery
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ class Page:
     def of(cls, title: str, blocks: Iterable[Block]) -> "Page":
         """Without the tables, columns and galleries that have nothing in them."""
         kept = [block for block in blocks if getattr(block, "rows", True) and getattr(block, "pairs", True)]
-        return cls(title, [each.without_blank_columns() if isinstance(each, Grid) else each for each in kept])
+        return cls(
+            title, [each.without_blank_columns() if isinstance(each, PageTable) else each for each in kept]
+        )
 
 
 def snake_case(name: str) -> str:
@@ -107,7 +109,7 @@ def page_of(result: Result) -> Page:
             else {field: value}
         )
         rows += [(label.removeprefix("n_").replace("_", " "), _cell(item)) for label, item in named.items()]
-    return Page(name.replace("_", " ").capitalize(), [Grid("", ["", ""], rows)])
+    return Page(name.replace("_", " ").capitalize(), [PageTable("", ["", ""], rows)])
 
 
 def _cell(value: object) -> Cell:

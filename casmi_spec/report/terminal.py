@@ -7,7 +7,7 @@ from rich.text import Text as Styled
 
 from casmi_spec.core.errors import printable
 from casmi_spec.core.results import Result
-from casmi_spec.report.page import Grid, Text, page_of, shown
+from casmi_spec.report.page import PageTable, Text, page_of, shown
 
 _STYLES = {
     "plain": "",
@@ -31,7 +31,7 @@ def show(result: Result) -> None:
             console.line(after_table)
             console.print(Styled(printable(block.text), _STYLES[block.tone]), soft_wrap=True)
             after_table = False
-        elif isinstance(block, Grid) and not block.folded:
+        elif isinstance(block, PageTable) and not block.folded:
             if block.title:
                 console.print(Styled(f"\n{printable(block.title)}", "bold"), soft_wrap=True)
             console.print(_table(block))
@@ -39,7 +39,7 @@ def show(result: Result) -> None:
     console.print(Styled(f"\n{result.signature}", "dim"), soft_wrap=True)
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: PageTable) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,

@@ -1,13 +1,12 @@
 """What all parts of a policy document share."""
 
 from collections.abc import Iterator
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import ConfigDict, Field, ValidationInfo, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import Field
 
-from casmi_spec.core.errors import InputError, suggestion
-from casmi_spec.core.results import Record
+from casmi_spec.core.document import StrictModel
+from casmi_spec.core.errors import InputError
 
 T = TypeVar("T")
 
@@ -17,41 +16,21 @@ def learned_field() -> Any:
     return Field(default=None, description="What `fit` found. Only a fitted model has it.")
 
 
-class Stage(Record):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False, populate_by_name=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_unknown_keys(cls, data: Any, info: ValidationInfo) -> Any:
-        if isinstance(data, dict):
-            known = {field.alias or name for name, field in cls.model_fields.items()}
-            if info.context == "policy file":
-                known.discard("learned")
-            for key in data:
-                if key not in known and (key == "learned" or key not in cls.model_fields):
-                    hint = suggestion(str(key), known - {"learned"})
-                    raise PydanticCustomError(
-                        "unknown_key", "unknown key; {hint}", {"key": key, "hint": hint}
-                    )
-        return data
-
+class PolicyPart(StrictModel):
     def fits(self) -> bool:
-        """Whether this stage itself, apart from those inside it, learns from data."""
+        """Whether this part itself, apart from those inside it, learns from data."""
         return False
 
-    def parts(self) -> Iterator["Stage"]:
-        """This stage and all those inside it."""
+    def parts(self) -> Iterator["PolicyPart"]:
+        """This part and all those inside it."""
         yield self
         for _, value in self:
             for item in value if isinstance(value, list) else [value]:
-                if isinstance(item, Stage):
+                if isinstance(item, PolicyPart):
                     yield from item.parts()
 
     def needs_fit(self) -> bool:
         return any(part.fits() for part in self.parts())
-
-    def having(self, **fields: Any) -> Self:
-        return self.model_copy(update=fields)
 
 
 def fitted(learned: T | None) -> T:

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from casmi_spec.core.arrays import (
     Array,
+    Bools,
     Floats,
     Ints,
-    Mask,
     best_first,
     group_reduce,
     group_sum,
@@ -24,9 +24,9 @@ from casmi_spec.core.arrays import (
     run_starts,
     scattered,
 )
-from casmi_spec.stages.base import Stage
-from casmi_spec.tables.identity import pairs
-from casmi_spec.tables.pool import Listing, Pool
+from casmi_spec.data.identity import pairs
+from casmi_spec.data.pool import Listing, Pool
+from casmi_spec.stages.base import PolicyPart
 
 Role = Literal["library", "database", "expansion"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -36,7 +36,7 @@ def matches(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name.casefold(), pattern.casefold())
 
 
-class ChannelRule(Stage):
+class ChannelRule(PolicyPart):
     """Says how to read the channels whose names match. The first rule that matches wins."""
 
     match: str = Field(description="A channel name, or a pattern with `*` and `?`. Case is ignored.")
@@ -69,17 +69,17 @@ class Channel:
     """Turns a score back into the engine's own; 0 if it stands for ranks, which no threshold can be read against."""
     weight: Floats
     """For each molecule."""
-    searched: Mask
+    searched: Bools
     """For each molecule: False where a gate switched it off, which is no evidence of anything."""
 
-    def rows(self, keep: Mask) -> "Channel":
+    def rows(self, keep: Bools) -> "Channel":
         if keep.all():
             return self
         return replace(
             self, candidate=self.candidate[keep], molecule=self.molecule[keep], score=self.score[keep]
         )
 
-    def switched_off(self, molecules: Mask) -> "Channel":
+    def switched_off(self, molecules: Bools) -> "Channel":
         return replace(self.rows(~molecules[self.molecule]), searched=self.searched & ~molecules)
 
     def dense(self, values: Array | float, n_candidates: int, absent: float = 0.0) -> Floats:
@@ -105,7 +105,7 @@ class Channel:
         return self.top - scattered(self.molecule[second], self.score[second], len(self.weight), np.nan)
 
     @property
-    def found_nothing(self) -> Mask:
+    def found_nothing(self) -> Bools:
         floor = -np.inf if self.rule.found_at is None or not self.sign else self.sign * self.rule.found_at
         return self.searched & ~(self.top >= floor)
 

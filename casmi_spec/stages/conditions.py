@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from casmi_spec.core.arrays import Array, Mask
-from casmi_spec.stages.base import Stage, fitted, learned_field
+from casmi_spec.core.arrays import Array, Bools
+from casmi_spec.data.molecules import labels_of
+from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.features import Level, Quantity
 from casmi_spec.stages.search import Search
-from casmi_spec.tables.molecules import labels_of
 
 _BOUNDS = {"at_least": np.greater_equal, "at_most": np.less_equal, "above": np.greater, "below": np.less}
 
@@ -21,21 +21,21 @@ class Holds:
     """Where a condition is true, for each molecule or for each candidate."""
 
     level: Level
-    mask: Mask
+    mask: Bools
 
-    def candidates(self, search: Search) -> Mask:
+    def candidates(self, search: Search) -> Bools:
         return self.mask if self.level == "candidate" else self.mask[search.pool.molecule]
 
-    def molecules(self, search: Search) -> Mask:
+    def molecules(self, search: Search) -> Bools:
         """A condition on candidates holds for a molecule if it holds for any that is admitted."""
         return self.mask if self.level == "molecule" else search.molecules_of(self.mask & search.admitted)
 
 
-class Threshold(Stage):
+class Threshold(PolicyPart):
     value: float | None = Field(description="Null if the training data had no value.")
 
 
-class Comparison(Quantity):
+class Predicate(Quantity):
     """True where the quantity passes every test given. Where it has no value, false."""
 
     at_least: float | None = Field(None, description="True at or above this.")
@@ -99,7 +99,7 @@ class Comparison(Quantity):
             mask &= test(values, bound)
         return Holds(level, mask)
 
-    def _is_equal(self, values: Array) -> Mask:
+    def _is_equal(self, values: Array) -> Bools:
         wanted = self.equals if isinstance(self.equals, list) else [self.equals]
         labels = {value if isinstance(value, str) else f"{float(value or 0):.15g}" for value in wanted}
         if isinstance(self.equals, bool):
@@ -114,7 +114,7 @@ def _combined(combine: np.ufunc, conditions: "list[Condition]", search: Search) 
     return Holds("candidate", combine.reduce([holds.candidates(search) for holds in each]))
 
 
-class AllOf(Stage):
+class AllOf(PolicyPart):
     """True where all of its conditions are."""
 
     all: "list[Condition]" = Field(min_length=1, description="Conditions.")
@@ -126,7 +126,7 @@ class AllOf(Stage):
         return _combined(np.logical_and, self.all, search)
 
 
-class AnyOf(Stage):
+class AnyOf(PolicyPart):
     """True where any of its conditions is."""
 
     any: "list[Condition]" = Field(min_length=1, description="Conditions.")
@@ -138,7 +138,7 @@ class AnyOf(Stage):
         return _combined(np.logical_or, self.any, search)
 
 
-class Not(Stage):
+class Not(PolicyPart):
     """True where its condition is false, which includes where a quantity has no value."""
 
     negated: "Condition" = Field(alias="not", description="A condition.")
@@ -152,16 +152,16 @@ class Not(Stage):
 
 
 def _form(value: Any) -> str:
-    if isinstance(value, Stage):
+    if isinstance(value, PolicyPart):
         return type(value).__name__
     forms = {"all": "AllOf", "any": "AnyOf", "not": "Not"}
     return next(
-        (form for key, form in forms.items() if isinstance(value, dict) and key in value), "Comparison"
+        (form for key, form in forms.items() if isinstance(value, dict) and key in value), "Predicate"
     )
 
 
 Condition = Annotated[
-    Annotated[Comparison, Tag("Comparison")]
+    Annotated[Predicate, Tag("Predicate")]
     | Annotated[AllOf, Tag("AllOf")]
     | Annotated[AnyOf, Tag("AnyOf")]
     | Annotated[Not, Tag("Not")],
@@ -172,14 +172,14 @@ for _compound in (Not, AllOf, AnyOf):
     _compound.model_rebuild()
 
 
-class Rule(Stage):
+class Rule(PolicyPart):
     name: str | None = Field(
         None, min_length=1, description="For reports. By default, its kind and position."
     )
     when: Condition | None = Field(None, description="Where it applies. By default, everywhere.")
 
     @property
-    def action(self) -> Stage:
+    def action(self) -> PolicyPart:
         """The stage that does the work: a gate's `then`, or else the rule itself."""
         return self
 

@@ -8,13 +8,22 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from casmi_spec.core.arrays import Array, Floats, Mask, best_first, group_reduce, marked, positions, scattered
+from casmi_spec.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    best_first,
+    group_reduce,
+    marked,
+    positions,
+    scattered,
+)
 from casmi_spec.core.errors import InputError, suggestion
-from casmi_spec.stages.base import Stage
+from casmi_spec.io.layout import normal_name
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stages.target import channels_named
-from casmi_spec.tables.layout import normal_name
 
 Level = Literal["molecule", "candidate"]
 Channels = Sequence[Channel]
@@ -60,11 +69,11 @@ def _rank(search: Search, of: Channels) -> Floats:
     return -_largest([channel.dense(-channel.rank, size, np.nan) for channel in of], size)
 
 
-def _present(search: Search, of: Channels) -> Mask:
+def _present(search: Search, of: Channels) -> Bools:
     return search.molecules_of(search.listed_by(of))
 
 
-def _leaders(search: Search, channels: Channels) -> Mask:
+def _leaders(search: Search, channels: Channels) -> Bools:
     leading = [channel.candidate[channel.score == channel.top[channel.molecule]] for channel in channels]
     return marked(np.concatenate([np.zeros(0, int), *leading]), search.pool.n_candidates)
 
@@ -82,7 +91,7 @@ def _agreement(search: Search) -> Floats:
 
 
 def _mass_error(search: Search, unit: Literal["ppm", "mda"]) -> Floats:
-    from casmi_spec.tables.precursors import Precursors
+    from casmi_spec.data.precursors import Precursors
 
     pool = search.pool
     precursors = Precursors.of(pool.molecule_columns, pool.ids)
@@ -196,7 +205,7 @@ def _list_features(schema: dict[str, Any]) -> None:
     schema["anyOf"] = [{"enum": list(FEATURES)}, {"type": "null"}]
 
 
-class Quantity(Stage):
+class Quantity(PolicyPart):
     feature: str | None = Field(None, description="A named feature.", json_schema_extra=_list_features)
     column: str | None = Field(None, description="Instead, a column of the candidates, truth or molecules.")
     of: str | None = Field(None, description="The role or channel pattern that the feature reads.")

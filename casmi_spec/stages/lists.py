@@ -7,8 +7,8 @@ import numpy as np
 
 from casmi_spec.core.arrays import (
     Array,
+    Bools,
     Ints,
-    Mask,
     best_first,
     group_any,
     positions,
@@ -54,14 +54,14 @@ class Lists:
         return positions(self.molecule)
 
     @property
-    def slotted(self) -> Mask:
+    def slotted(self) -> Bools:
         return self.slot <= self.search.cutoff
 
     def slot_of_candidates(self) -> Ints:
         """0 for a candidate that is not admitted."""
         return scattered(self.candidate, self.slot, self.search.pool.n_candidates).astype(np.int64)
 
-    def rows(self, index: Ints | Mask) -> "Lists":
+    def rows(self, index: Ints | Bools) -> "Lists":
         claims = None if self.claims is None else self.claims[index]
         return replace(self, candidate=self.candidate[index], tie=self.tie[index], claims=claims)
 
@@ -72,7 +72,7 @@ class Lists:
         tie[order] = run_numbers(self.tie[order], values[order])
         return replace(self, tie=tie)
 
-    def differs_from(self, other: "Lists") -> Mask:
+    def differs_from(self, other: "Lists") -> Bools:
         """The molecules whose slots hold other candidates, or the same in another order."""
         changed = (self.candidate != other.candidate) & self.slotted
         return group_any(self.molecule, changed, self.search.pool.n_molecules)
@@ -103,7 +103,7 @@ class Lists:
         return replace(self, claims=merged if lasting else older * ~is_new[:, None]).rows(order)
 
 
-def _fill(cutoff: int, molecule: Ints, gate: Ints, wait: Ints, due: Ints, is_new: Mask) -> Ints:
+def _fill(cutoff: int, molecule: Ints, gate: Ints, wait: Ints, due: Ints, is_new: Bools) -> Ints:
     starts = np.flatnonzero(run_starts(molecule))
     row, count = np.arange(len(molecule)), len(molecule)
     slot_taken = np.full(count, cutoff + 1)

@@ -1,22 +1,15 @@
-"""The state that passes from stage to stage. A `Search` holds no truth; only `Training` does."""
+"""The state that passes from stage to stage. A `Search` holds no truth; only a `Training` does."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_any, group_sum, ratio, renumbering, run_numbers
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_any, group_sum, ratio, renumbering
 from casmi_spec.core.errors import InputError
-from casmi_spec.metric.ties import Outcome, outcome_of
+from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.stages.channels import Channel, ChannelRule, matches, open_channel
-from casmi_spec.tables.pool import Listing, Pool
-
-if TYPE_CHECKING:
-    from casmi_spec.stages.ranking.base import Ranker
-
-_FITS_REMEMBERED = 16
 
 
 @dataclass(frozen=True)
@@ -62,7 +55,7 @@ class Search:
         return self.pool.profile.cutoff
 
     @cached_property
-    def admitted(self) -> Mask:
+    def admitted(self) -> Bools:
         return self.listed_by(self.channels)
 
     @cached_property
@@ -70,13 +63,13 @@ class Search:
         """Admitted candidates for each molecule."""
         return np.bincount(self.pool.molecule[self.admitted], minlength=self.pool.n_molecules)
 
-    def listed_by(self, channels: Iterable[Channel]) -> Mask:
+    def listed_by(self, channels: Iterable[Channel]) -> Bools:
         listed = np.zeros(self.pool.n_candidates, dtype=bool)
         for channel in channels:
             listed[channel.candidate] = True
         return listed
 
-    def molecules_of(self, candidates: Mask) -> Mask:
+    def molecules_of(self, candidates: Bools) -> Bools:
         return group_any(self.pool.molecule, candidates, self.pool.n_molecules)
 
     def centred(self, values: Floats) -> Floats:
@@ -91,10 +84,10 @@ class Search:
         )
         return self if same else replace(self, channels=changed)
 
-    def without(self, candidates: Mask) -> "Search":
+    def without(self, candidates: Bools) -> "Search":
         return self.with_channels(channel.rows(~candidates[channel.candidate]) for channel in self.channels)
 
-    def take(self, molecules: Mask) -> "Search":
+    def take(self, molecules: Bools) -> "Search":
         """The search for some of the molecules alone. A first pass is left behind."""
         if molecules.all():
             return self
@@ -116,46 +109,3 @@ class Search:
             None if self.earliest is None else self.earliest[kept],
             None if self.boost is None else self.boost[kept],
         )
-
-
-@dataclass(frozen=True)
-class Training:
-    search: Search
-    hit: Mask
-    """For each candidate."""
-    group: Ints
-    """For each molecule; equal for equal true structures."""
-    weight: Floats
-    """For each molecule; 1 on average."""
-    _memo: dict[Any, Any] = field(default_factory=dict, repr=False)
-
-    def on(self, search: Search) -> "Training":
-        return replace(self, search=search)
-
-    def take(self, molecules: Mask) -> "Training":
-        hit = self.hit[molecules[self.search.pool.molecule]]
-        return Training(self.search.take(molecules), hit, self.group[molecules], self.weight[molecules])
-
-    def fit_once(self, ranker: "Ranker", fit: Callable[[], Any]) -> Any:
-        """Policies that differ only in rules that leave the evidence alone share one fit."""
-        evidence = self.search.channels, self.search.boost
-        key = (ranker.model_dump_json(), *map(id, evidence))
-        if key not in self._memo:
-            if len(self._memo) >= _FITS_REMEMBERED:
-                del self._memo[next(iter(self._memo))]
-            # The evidence is kept so that its ids cannot be reused.
-            self._memo[key] = fit(), evidence
-        return self._memo[key][0]
-
-    def outcome(self, candidate: Ints, tie: Ints) -> Outcome:
-        """The score of lists given as candidates in final order."""
-        pool = self.search.pool
-        return outcome_of(
-            pool.molecule[candidate], tie, self.hit[candidate], pool.n_molecules, self.search.cutoff
-        )
-
-    def alone(self, channel: Channel) -> Outcome:
-        return self.outcome(channel.candidate, run_numbers(channel.molecule, channel.score))
-
-    def mean(self, values: Floats) -> float:
-        return float(np.average(values, weights=self.weight))

@@ -4,8 +4,8 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from casmi_spec.core.arrays import Mask
-from casmi_spec.stages.base import Stage
+from casmi_spec.core.arrays import Bools
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.channels import ROLES, Channel, Role, matches
 from casmi_spec.stages.search import Search
 
@@ -17,7 +17,7 @@ def channels_named(search: Search, name: str) -> list[Channel]:
     return [channel for channel in search.channels if matches(channel.name, name)]
 
 
-class Targeted(Stage):
+class Targeted(PolicyPart):
     role: Role | None = Field(
         None, description="Act on this role: on the candidates that no other role proposed."
     )
@@ -39,7 +39,7 @@ class Targeted(Stage):
     def channels(self, search: Search) -> list[Channel]:
         return [channel for channel in search.channels if self.covers(channel)]
 
-    def candidates(self, search: Search) -> Mask:
+    def candidates(self, search: Search) -> Bools:
         listed = search.listed_by(self.channels(search))
         if self.role and listed.any():
             listed &= ~search.listed_by(channel for channel in search.channels if not self.covers(channel))

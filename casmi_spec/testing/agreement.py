@@ -10,11 +10,11 @@ from casmi_spec.conformance.run import case_files
 from casmi_spec.conformance.verdict import Answer, Verdict, described, judge_keys, judge_scores
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
-from casmi_spec.studies.score import score
-from casmi_spec.tables.csv_text import csv_text
-from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.read import Source, read_table
-from casmi_spec.tables.submission import SubmissionSource, read_submission
+from casmi_spec.data.submission import SubmissionSource, read_submission
+from casmi_spec.evaluation.score import score
+from casmi_spec.io.csv_text import csv_text
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import Source, read_table
 from casmi_spec.testing.failure import failure
 
 __tracebackhide__ = True

@@ -17,7 +17,7 @@ def casmi() -> ModuleType:
 @pytest.fixture
 def casmi_example(tmp_path: Path) -> Path:
     """A folder with a copy of the simulated example: candidates, truth, molecules and submission, as CSV."""
-    from casmi_spec.tables.example import copy_example
+    from casmi_spec.data.example import copy_example
 
     folder = tmp_path / "casmi_example"
     copy_example(folder)

@@ -15,8 +15,8 @@ from casmi_spec.chem.key import key_of
 from casmi_spec.chem.lookalikes import relatives_of, respelled, tautomers_of
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.nulls import NULL_WORDS
-from casmi_spec.tables.truth import alternatives
+from casmi_spec.data.truth import alternatives
+from casmi_spec.io.nulls import NULL_WORDS
 
 Columns = dict[str, list[Any]]
 

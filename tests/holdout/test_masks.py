@@ -8,7 +8,7 @@ import pytest
 import casmi_spec
 from casmi_spec import InputError, Masks
 from casmi_spec.holdout import leaks, masks
-from casmi_spec.metric.resampling import grouped_folds
+from casmi_spec.stats.resampling import grouped_folds
 from tests.helpers import candidates, keyed, policy, ranked, table
 
 KETO, ENOL, NEAR = "CC(=O)CC(=O)c1ccccc1", "CC(O)=CC(=O)c1ccccc1", "CCC(=O)CC(=O)c1ccccc1"

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import casmi_spec
 from casmi_spec import InputError
-from casmi_spec.policy.loader import read_yaml, shipped_policies
+from casmi_spec.core.document import read_yaml
+from casmi_spec.policy.loader import shipped_policies
 from tests.helpers import policy
 
 HEAD = "schema_version: 1\nname: p\n"

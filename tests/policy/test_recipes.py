@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import casmi_spec
-from casmi_spec.policy.yaml import parse_yaml
+from casmi_spec.core.yaml import parse_yaml
 from tests.helpers import ROOT, candidates, keyed, ranked, simulated, table
 
 RECIPES = {

@@ -11,9 +11,9 @@ import pytest
 
 import casmi_spec
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.tables.layout import Layout
-from casmi_spec.tables.read import read_table
-from casmi_spec.tables.stamp import has_trusted_keys
+from casmi_spec.data.stamp import has_trusted_keys
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import read_table
 
 STORED = Path(__file__).with_name("stored-0.1.0")
 GOLDEN = json.loads((STORED / "golden.json").read_text())

@@ -7,7 +7,8 @@ import pytest
 
 import casmi_spec
 from casmi_spec.cli.runner import Command
-from casmi_spec.policy.loader import read_yaml, shipped_policies
+from casmi_spec.core.document import read_yaml
+from casmi_spec.policy.loader import shipped_policies
 from casmi_spec.report import terminal
 from casmi_spec.report.page import snake_case
 from scripts.generate import generated_files

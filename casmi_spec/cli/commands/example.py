@@ -10,6 +10,6 @@ def command(folder: str) -> None:
     Example:
       casmi-spec example demo
     """
-    from casmi_spec.tables.example import copy_example
+    from casmi_spec.data.example import copy_example
 
     click.echo("\n".join(map(str, copy_example(folder))))

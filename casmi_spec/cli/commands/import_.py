@@ -5,7 +5,7 @@ import click
 import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Command
-from casmi_spec.tables.importers.formats import FORMATS
+from casmi_spec.importers.formats import FORMATS
 
 
 @click.command("import", cls=Command, epilog=f"FORMAT is one of {', '.join(FORMATS)}.")

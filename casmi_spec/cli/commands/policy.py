@@ -93,8 +93,8 @@ def tune(settings: tuple[str, ...], grid: str | None, **arguments: Any) -> objec
     Example:
       casmi-spec policy tune --policy v1 --set ranking.k=1,3,10,60 -o tuned.yaml
     """
+    from casmi_spec.core.yaml import parse_yaml
     from casmi_spec.policy.grid import load_grid
-    from casmi_spec.policy.yaml import parse_yaml
 
     values = load_grid(grid) if grid else {}
     for path, equals, listed in (setting.partition("=") for setting in settings):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from casmi_spec.auditor.findings import Audit, Finding
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Block, Gallery, Grid, Page, StructurePair, Text
+from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text
 
 _EXAMPLES = 3
 _DUPLICATES_DRAWN = 8
@@ -34,11 +34,11 @@ def _blocks(result: Audit) -> Iterator[Block]:
         more = [f"  and {len(findings) - _EXAMPLES:,} more (--json lists all)"] * (len(findings) > _EXAMPLES)
         yield Text("\n".join(lines + more), terminal_only=True)
         rows = [(each.line, each.molecule_id, each.slot, each.message, each.remedy) for each in findings]
-        yield Grid(f"Every {code}", ["line", "molecule", "slot", "finding", "remedy"], rows, folded=True)
+        yield PageTable(f"Every {code}", ["line", "molecule", "slot", "finding", "remedy"], rows, folded=True)
     if result.repair:
         changes = Counter(change.action for change in result.repair.changes)
         yield Text(f"Wrote {result.repair.path}{'' if changes else ', with nothing to change'}.", "good")
-        yield Grid("What was changed", ["change", "times"], changes.most_common())
+        yield PageTable("What was changed", ["change", "times"], changes.most_common())
     pairs = [
         StructurePair(
             f"{each.molecule_id}: {each.message}",

@@ -2,17 +2,17 @@ from collections.abc import Mapping
 
 from casmi_spec.core.errors import counted
 from casmi_spec.pool.building import BuiltPool
-from casmi_spec.pool.output import PoolSize
-from casmi_spec.report.page import Block, Cell, Grid, Number, Page, Text
+from casmi_spec.pool.output import PoolCounts
+from casmi_spec.report.page import Block, Cell, Number, Page, PageTable, Text
 
 
-def size_cells(size: PoolSize) -> list[Cell]:
+def size_cells(size: PoolCounts) -> list[Cell]:
     return [Number(f"{size.mean:,.1f}"), Number(f"{size.median:,.1f}")]
 
 
-def size_blocks(sizes: Mapping[str, PoolSize], n_masked: int) -> list[Block]:
+def size_blocks(sizes: Mapping[str, PoolCounts], n_masked: int) -> list[Block]:
     rows = [[name, *size_cells(size), size.largest, size.n_empty] for name, size in sizes.items()]
-    grid = Grid("Candidates a molecule", ["", "mean", "median", "largest", "empty pools"], rows)
+    grid = PageTable("Candidates a molecule", ["", "mean", "median", "largest", "empty pools"], rows)
     return [grid, *[Text(f"The mask removed {counted(n_masked, 'structure')}.", "note")] * bool(n_masked)]
 
 
@@ -24,7 +24,7 @@ def page(result: BuiltPool) -> Page:
     blocks = [
         Text(headline, "headline"),
         *size_blocks({"pool": result.size}, result.n_masked),
-        Grid("Sources", ["source", "candidates"], list(result.sources.items())),
+        PageTable("Sources", ["source", "candidates"], list(result.sources.items())),
     ]
     if not result.size.total:
         blocks.append(Text("No structure is in any window; check precursor_mz, adduct and --ppm.", "warning"))

@@ -10,7 +10,7 @@ from casmi_spec.report.page import Chart, Text
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from casmi_spec.tables.resolve import DataSummary
+    from casmi_spec.data.resolve import DataSummary
 
 BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
 

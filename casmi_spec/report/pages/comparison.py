@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Block, Grid, Number, Page, Text, signed, span
+from casmi_spec.evaluation.compare import Comparison
+from casmi_spec.report.page import Block, Number, Page, PageTable, Text, signed, span
 from casmi_spec.report.pages.common import data_notes, interval_chart
-from casmi_spec.studies.compare import Comparison
 
 
 def page(result: Comparison) -> Page:
@@ -12,12 +12,12 @@ def page(result: Comparison) -> Page:
 
 def _overall(result: Comparison) -> Iterator[Block]:
     yield from data_notes(result.data)
-    yield Grid(
+    yield PageTable(
         f"On {counted(result.n_molecules, 'molecule')}",
         ["entry", "MRR", "95% interval", "expected over ties"],
         [(entry.name, entry.mrr, span(entry.ci), entry.expected_over_ties) for entry in result.entries],
     )
-    yield Grid(
+    yield PageTable(
         "Differences, later minus earlier",
         ["later", "earlier", "delta", "95% interval", "p", "won", "tied", "lost", "detectable"],
         [
@@ -68,7 +68,7 @@ def _by_class(result: Comparison) -> Iterator[Block]:
                         note,
                     )
                 )
-    yield Grid("By class", ["later", "earlier", "class", "delta", "95% interval", ""], rows)
+    yield PageTable("By class", ["later", "earlier", "class", "delta", "95% interval", ""], rows)
     forecast = result.entries[0].forecast
     if forecast and forecast.unmeasured:
         yield Text(
@@ -86,7 +86,7 @@ def _plan(result: Comparison) -> Iterator[Block]:
             Text(f"Departure from the registration: {each}.", "error") for each in selection.departures
         )
     if board := result.leaderboard:
-        yield Grid(
+        yield PageTable(
             "Leaderboard",
             ["entry", "score", "forecast", "standard error", ""],
             [
@@ -94,7 +94,7 @@ def _plan(result: Comparison) -> Iterator[Block]:
                 for name, own in board.standings.items()
             ],
         )
-        yield Grid(
+        yield PageTable(
             "Class shares, updated by the leaderboard",
             ["class", "prior", "updated", "95% interval"],
             [

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Block, Chart, Grid, Page, Text, signed
+from casmi_spec.evaluation.diagnostics.base import Diagnostic
+from casmi_spec.evaluation.diagnostics.diagnose import Diagnosis
+from casmi_spec.evaluation.diagnostics.witnesses import Witnesses
+from casmi_spec.report.page import Block, Chart, Page, PageTable, Text, signed
 from casmi_spec.report.pages.common import BLUE, GREY, data_notes
-from casmi_spec.studies.diagnostics.base import Diagnostic
-from casmi_spec.studies.diagnostics.diagnose import Diagnosis
-from casmi_spec.studies.diagnostics.witnesses import Witnesses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,13 +31,13 @@ def _verdict(found: Diagnostic) -> Text:
 
 def _holdout(result: Diagnosis) -> Iterator[Block]:
     null = result.null
-    yield Grid(
+    yield PageTable(
         "Random scores on these pools",
         ["draws", "mean", "closed form", "sd", "99th percentile", f"as best of {null.tried}"],
         [(null.draws, null.mean, null.closed_form, null.sd, null.p99, null.p99_adjusted)],
     )
     yield from (_verdict(null), _verdict(result.mock_witness))
-    yield Grid(
+    yield PageTable(
         "The answer's place in the rows (0 first, 1 last)",
         ["channel", "among", "answers", "place", "p"],
         [(name, own.among, own.n, own.position, own.p) for name, own in result.row_order.channels.items()],
@@ -46,7 +46,7 @@ def _holdout(result: Diagnosis) -> Iterator[Block]:
 
 
 def _channels(result: Diagnosis) -> Iterator[Block]:
-    yield Grid(
+    yield PageTable(
         "The channels most alike",
         ["", "", "error correlation", "score correlation"],
         [
@@ -55,7 +55,7 @@ def _channels(result: Diagnosis) -> Iterator[Block]:
         ],
     )
     yield _verdict(result.witnesses)
-    yield Grid(
+    yield PageTable(
         "What each channel adds",
         ["channel", "cost of leaving it out", "floor", "coverage gain", "oracle gain"],
         [
@@ -64,12 +64,12 @@ def _channels(result: Diagnosis) -> Iterator[Block]:
         ],
     )
     yield _verdict(result.admission)
-    yield Grid(
+    yield PageTable(
         "Rank correlation of score with being right",
         ["channel", "within molecules", "pooled"],
         [(name, own.within, own.pooled) for name, own in result.confidence.channels.items()],
     )
-    yield Grid(
+    yield PageTable(
         "Accuracy by first-pass confidence",
         ["confidence", "n", "mean", "slot 1 right"],
         [
@@ -84,7 +84,7 @@ def _channels(result: Diagnosis) -> Iterator[Block]:
 
 def _misses(result: Diagnosis) -> Iterator[Block]:
     by_mass = {"all": result.pool_size.bands} | result.pool_size.by_mass
-    yield Grid(
+    yield PageTable(
         "By pool size, where the truth is in the pool",
         ["mass", "candidates", "n", "MRR", "no skill"],
         [
@@ -94,7 +94,7 @@ def _misses(result: Diagnosis) -> Iterator[Block]:
         ],
     )
     yield _verdict(result.pool_size)
-    yield Grid(
+    yield PageTable(
         "Misses inside the pool, by column",
         ["sensor", "column", "worst value", "n", "missed", "elsewhere", "p"],
         [

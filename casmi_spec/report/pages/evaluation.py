@@ -3,10 +3,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Block, Chart, Gallery, Grid, Page, StructurePair, Text, signed, span
+from casmi_spec.evaluation.calibration import Calibration
+from casmi_spec.evaluation.evaluate import Evaluation, Miss
+from casmi_spec.report.page import Block, Chart, Gallery, Page, PageTable, StructurePair, Text, signed, span
 from casmi_spec.report.pages.common import BLUE, GREY, ORANGE, data_notes, interval_chart
-from casmi_spec.studies.calibration import Calibration
-from casmi_spec.studies.evaluate import Evaluation, Miss
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ _ADVICE = {
 def page(result: Evaluation) -> Page:
     blocks = [*_headline(result), *_charts(result), *_channels(result), *_groups(result), *_rules(result)]
     misses = [_pair(miss) for miss in result.worst_misses]
-    ranks = Grid("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items()))
+    ranks = PageTable("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items()))
     return Page.of(f"Evaluation of {result.policy}", [*blocks, Gallery("Worst misses", misses), ranks])
 
 
@@ -46,7 +46,7 @@ def _headline(result: Evaluation) -> Iterator[Block]:
         f"{counted(result.n_molecules, 'molecule')}, {fitting}. No skill would score {result.no_skill:.4f}. "
         + (ties if result.ties.worst < result.ties.best else "No tie affects it.")
     )
-    yield Grid(
+    yield PageTable(
         "Where the score goes: MRR = c x r x e",
         ["term", "", "value", "headroom"],
         [
@@ -60,7 +60,7 @@ def _headline(result: Evaluation) -> Iterator[Block]:
 
 
 def _channels(result: Evaluation) -> Iterator[Block]:
-    yield Grid(
+    yield PageTable(
         "Each channel alone",
         ["channel", "role", "MRR", "over ties", f"recall@{result.cutoff}", "c"],
         [
@@ -78,7 +78,7 @@ def _channels(result: Evaluation) -> Iterator[Block]:
 
 
 def _groups(result: Evaluation) -> Iterator[Block]:
-    yield Grid(
+    yield PageTable(
         f"By {result.by}",
         [result.by or "", "n", "MRR", "95% interval", "c", "r", "e", "binds", "no skill"],
         [
@@ -87,7 +87,7 @@ def _groups(result: Evaluation) -> Iterator[Block]:
         ],
     )
     if result.groups:
-        yield Grid(
+        yield PageTable(
             f"Each channel's MRR by {result.by}",
             [result.by or "", *result.channels],
             [
@@ -107,7 +107,7 @@ def _groups(result: Evaluation) -> Iterator[Block]:
 
 def _rules(result: Evaluation) -> Iterator[Block]:
     notes = {"fired": "", "never-fired": "never fired", "channel-absent": "channel absent: {}"}
-    yield Grid(
+    yield PageTable(
         "Rules",
         ["rule", "fired", "won", "lost", "MRR without it", ""],
         [
@@ -123,7 +123,7 @@ def _rules(result: Evaluation) -> Iterator[Block]:
         ],
     )
     if calibration := result.calibration:
-        yield Grid(
+        yield PageTable(
             "Calibration, out of fold",
             ["probability", "guesses", "predicted", "observed"],
             [(f"{b.low:g} to {b.high:g}", b.n, b.predicted, b.observed) for b in calibration.reliability],

@@ -1,7 +1,7 @@
 from casmi_spec.core.errors import clipped
-from casmi_spec.report.page import Block, Gallery, Grid, Number, Page, StructurePair, Text
+from casmi_spec.evaluation.explain import ExplainedCandidate, Explanation
+from casmi_spec.report.page import Block, Gallery, Number, Page, PageTable, StructurePair, Text
 from casmi_spec.report.pages.common import data_notes
-from casmi_spec.studies.explain import ExplainedCandidate, Explanation
 
 
 def page(result: Explanation) -> Page:
@@ -22,12 +22,12 @@ def page(result: Explanation) -> Page:
         Text(f"{result.molecule_id} under {result.policy}. {result.verdict}", "headline"),
         Text(" ".join(facts)),
         Gallery("The truth beside slot 1", leader),
-        Grid(
+        PageTable(
             "The list",
             ["slot", score, "SMILES", "rules"],
             [(_label(row), row.score, clipped(row.smiles, 120), "; ".join(row.moves)) for row in rows],
         ),
-        Grid(
+        PageTable(
             "Rank in each channel (and its share of the evidence)",
             ["slot", *result.channels],
             [(_label(row), *(_evidence(row, name) for name in result.channels)) for row in rows],

@@ -1,6 +1,6 @@
 from casmi_spec.core.errors import counted, examples
-from casmi_spec.report.page import Block, Grid, Page, Text
-from casmi_spec.tables.importers.convert import Imported
+from casmi_spec.importers.convert import Imported
+from casmi_spec.report.page import Block, Page, PageTable, Text
 
 
 def page(result: Imported) -> Page:
@@ -21,7 +21,7 @@ def page(result: Imported) -> Page:
         blocks.append(Text(f"Not read: {others}.", "note"))
     skipped = [(each.reason, each.n_rows, each.first) for each in result.skipped]
     blocks += [
-        Grid("Skipped", ["why", "rows", "first"], skipped),
-        Grid("Channels", ["channel", "rows"], list(result.channels.items())),
+        PageTable("Skipped", ["why", "rows", "first"], skipped),
+        PageTable("Channels", ["channel", "rows"], list(result.channels.items())),
     ]
     return Page.of(f"Import from {result.format}", blocks)

@@ -1,7 +1,7 @@
 from casmi_spec.chem.neighbours import SearchEffort
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.leakage import Leaks
-from casmi_spec.report.page import Block, Gallery, Grid, Number, Page, StructurePair, Text
+from casmi_spec.report.page import Block, Gallery, Number, Page, PageTable, StructurePair, Text
 
 _LEAKS_LISTED = 50
 _LEAKS_DRAWN = 12
@@ -26,10 +26,10 @@ def page(result: Leaks) -> Page:
         Text(f"No leak between {molecules} and {against}", "good")
         if result.passed
         else Text(f"Leaking: {result.n_leaking:,} of {molecules}, against {against}", "error"),
-        Grid(
+        PageTable(
             "", ["with", "molecules"], [*counts, ("a shared scaffold (no leak)", result.n_sharing_scaffold)]
         ),
-        Grid(
+        PageTable(
             "Leaks",
             ["molecule_id", "kind", "MCES at most", "in the training table"],
             [

@@ -1,12 +1,12 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.masking import Masking
-from casmi_spec.report.page import Block, Grid, Page, Text
+from casmi_spec.report.page import Block, Page, PageTable, Text
 
 
 def page(result: Masking) -> Page:
     blocks: list[Block] = [
         Text(f"Masks for {counted(result.n_molecules, 'molecule')}", "headline"),
-        Grid(
+        PageTable(
             "Rows kept and hidden",
             ["table", "for class", "kept", "queries", "twins", "neighbours", "unreadable"],
             [

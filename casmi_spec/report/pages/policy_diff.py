@@ -1,7 +1,7 @@
 import json
 
 from casmi_spec.policy.diff import PolicyDiff
-from casmi_spec.report.page import Grid, Page, Text
+from casmi_spec.report.page import Page, PageTable, Text
 
 
 def page(result: PolicyDiff) -> Page:
@@ -10,4 +10,4 @@ def page(result: PolicyDiff) -> Page:
         for each in result.differences
     ]
     headline = Text(f"{' and '.join(result.names)} {'do the same' if result.same else 'differ'}.", "headline")
-    return Page.of("Policy differences", [headline, Grid("", ["field", *result.names], rows)])
+    return Page.of("Policy differences", [headline, PageTable("", ["field", *result.names], rows)])

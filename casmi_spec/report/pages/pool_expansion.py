@@ -1,6 +1,6 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.pool.expanding import PoolExpansion, Yield
-from casmi_spec.report.page import Block, Cell, Grid, Number, Page, Text, shown, span
+from casmi_spec.report.page import Block, Cell, Number, Page, PageTable, Text, shown, span
 from casmi_spec.report.pages.built_pool import size_blocks
 
 
@@ -35,7 +35,7 @@ def page(result: PoolExpansion) -> Page:
         Text(f"Coverage goes from {shown(result.coverage_before)} to {shown(result.coverage_after)}.")
         if has_truth
         else Text("Known structures are easier to reach than new ones; --truth measures your own.", "note"),
-        Grid(
+        PageTable(
             "Operators",
             ["operator", "parents", "analogues", "dilution", "known reach", *["reach", "alone"] * has_truth],
             [

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from casmi_spec.core.errors import counted
 from casmi_spec.pool.sweeping import PoolSweep, SweepPoint
-from casmi_spec.report.page import Block, Cell, Chart, Grid, Number, Page, Text
+from casmi_spec.report.page import Block, Cell, Chart, Number, Page, PageTable, Text
 from casmi_spec.report.pages.built_pool import size_cells
 from casmi_spec.report.pages.common import GREY
 
@@ -39,7 +39,10 @@ def page(result: PoolSweep) -> Page:
             for knee in knees
         ),
         *[Text("No pool gets an answer into the slots, so there is no knee.", "warning")] * (not knees),
-        *(Grid(name, [*columns, ""], [row(point) for point in points]) for name, points in unions.items()),
+        *(
+            PageTable(name, [*columns, ""], [row(point) for point in points])
+            for name, points in unions.items()
+        ),
         Chart("Coverage against pool size", lambda axes: _draw(axes, unions, result)),
         Text(
             f"On {counted(result.n_molecules, 'molecule')}.",

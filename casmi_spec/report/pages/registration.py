@@ -1,5 +1,5 @@
-from casmi_spec.report.page import Grid, Page, Text
-from casmi_spec.studies.registration import Registration
+from casmi_spec.evaluation.registration import Registration
+from casmi_spec.report.page import Page, PageTable, Text
 
 
 def page(result: Registration) -> Page:
@@ -9,6 +9,6 @@ def page(result: Registration) -> Page:
         [
             Text(f"Registered at {result.registered_at}", "headline"),
             Text(f"{plan}, with a rescue fraction of {result.rescue_fraction:g}."),
-            Grid("", ["policy", "digest"], [(policy.name, policy.digest) for policy in result.policies]),
+            PageTable("", ["policy", "digest"], [(policy.name, policy.digest) for policy in result.policies]),
         ],
     )

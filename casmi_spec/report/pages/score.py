@@ -1,6 +1,6 @@
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Block, Grid, Page, Text, span
-from casmi_spec.studies.score import Score
+from casmi_spec.evaluation.score import Score
+from casmi_spec.report.page import Block, Page, PageTable, Text, span
 
 
 def page(result: Score) -> Page:
@@ -8,7 +8,7 @@ def page(result: Score) -> Page:
     de_novo = result.de_novo or {}
     blocks: list[Block] = [
         Text(f"{headline} on {counted(result.n_molecules, 'molecule')}", "headline"),
-        Grid(
+        PageTable(
             "",
             ["", "share", "95% interval"],
             [
@@ -16,7 +16,7 @@ def page(result: Score) -> Page:
                 (f"recall@{result.cutoff}", result.recall, ""),
             ],
         ),
-        Grid(
+        PageTable(
             "De novo: the best of the first k guesses",
             ["", "mean", "95% interval"],
             [
@@ -26,7 +26,7 @@ def page(result: Score) -> Page:
                 if mean
             ],
         ),
-        Grid("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items())),
+        PageTable("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items())),
     ]
     if timed_out := max((top.n_mces_timed_out for top in de_novo.values()), default=0):
         blocks.append(Text(f"MCES may be too high: {counted(timed_out, 'pair')} timed out.", "warning"))

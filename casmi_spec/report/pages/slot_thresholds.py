@@ -1,6 +1,6 @@
-from casmi_spec.report.page import Cell, Grid, Number, Page, Text
+from casmi_spec.evaluation.slot_thresholds import SlotThresholds
+from casmi_spec.report.page import Cell, Number, Page, PageTable, Text
 from casmi_spec.report.pages.common import data_notes
-from casmi_spec.studies.slot_thresholds import SlotThresholds
 
 
 def page(result: SlotThresholds) -> Page:
@@ -13,7 +13,7 @@ def page(result: SlotThresholds) -> Page:
         [
             *data_notes(result.data),
             Text(f"The base list has an MRR of {result.mrr:.5f}.", "headline"),
-            Grid("", ["slot", "hit rate", "break-even", "placement"], rows),
+            PageTable("", ["slot", "hit rate", "break-even", "placement"], rows),
             Text(
                 "Above break-even, a slot beats leaving the candidate out. "
                 "Its best slot is the first whose placement threshold it beats."

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.resemblance import Resemblance
 from casmi_spec.holdout.splitting import Split
-from casmi_spec.report.page import Block, Grid, Page, Text
+from casmi_spec.report.page import Block, Page, PageTable, Text
 from casmi_spec.report.pages.leaks import effort_note
 
 
@@ -14,7 +14,7 @@ def page(result: Split) -> Page:
         Text(
             f"{counted(result.n_groups, 'group')}; the largest has {counted(result.largest_group, 'structure')}."
         ),
-        Grid(
+        PageTable(
             "",
             [
                 "fold",
@@ -39,7 +39,7 @@ def page(result: Split) -> Page:
 
 
 def _resemblance(like: Resemblance) -> Iterator[Block]:
-    yield Grid(
+    yield PageTable(
         f"Resemblance to {like.profile}",
         ["trait", "wanted", "share of the fold", "share of the holdout"],
         [(trait.name, trait.wanted, trait.in_fold, trait.in_holdout) for trait in like.traits],

@@ -1,9 +1,9 @@
 import json
 
 from casmi_spec.core.errors import counted
-from casmi_spec.report.page import Cell, Grid, Page, Text, signed, span
+from casmi_spec.evaluation.tune import Tuning
+from casmi_spec.report.page import Cell, Page, PageTable, Text, signed, span
 from casmi_spec.report.pages.common import data_notes
-from casmi_spec.studies.tune import Tuning
 
 _SHOWN = 10
 
@@ -21,7 +21,7 @@ def page(result: Tuning) -> Page:
             Text(
                 f"Untuned: {result.untuned_mrr:.4f}. Gain: {signed(result.gain)} ({span(result.gain_ci, '+')})."
             ),
-            Grid(
+            PageTable(
                 f"The best of {counted(len(rows), 'setting')} (the winner's own score flatters it)",
                 [*result.winner.setting, "MRR", "chosen in folds"],
                 rows[:_SHOWN],

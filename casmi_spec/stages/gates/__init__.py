@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from casmi_spec.stages.base import Stage
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.conditions import Rule
 from casmi_spec.stages.gates.admit import AdmitChannels
 from casmi_spec.stages.gates.base import Effect
@@ -17,7 +17,8 @@ from casmi_spec.stages.gates.mute import Mute
 from casmi_spec.stages.gates.time_budget import TimeBudget
 from casmi_spec.stages.gates.weigh import Weigh
 from casmi_spec.stages.ranking.base import Ranker
-from casmi_spec.stages.search import Search, Training
+from casmi_spec.stages.search import Search
+from casmi_spec.stages.training import Training
 
 AnyAction = Annotated[
     EarliestSlot | Exclude | Mute | MassWindow | AdmitChannels | Weigh | Boost | TimeBudget | Flag,
@@ -35,7 +36,7 @@ class Gate(Rule):
         return self.then.kind
 
     @property
-    def action(self) -> Stage:
+    def action(self) -> PolicyPart:
         return self.then
 
     def fit(self, training: Training, ranking: Ranker) -> Self:

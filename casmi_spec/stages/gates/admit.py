@@ -4,14 +4,15 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from casmi_spec.core.arrays import Floats
-from casmi_spec.metric.resampling import grouped_folds, standard_error
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.conditions import Holds
 from casmi_spec.stages.gates.base import Action, Effect, rows_removed
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking.base import Ranker
-from casmi_spec.stages.search import Search, Training
+from casmi_spec.stages.search import Search
 from casmi_spec.stages.target import Targeted
+from casmi_spec.stages.training import Training
+from casmi_spec.stats.resampling import grouped_folds, standard_error
 
 _INNER_FOLDS = 3
 

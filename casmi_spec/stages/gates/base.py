@@ -3,20 +3,21 @@
 from abc import abstractmethod
 from typing import NamedTuple, Self
 
-from casmi_spec.core.arrays import Mask
-from casmi_spec.stages.base import Stage
+from casmi_spec.core.arrays import Bools
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.conditions import Holds
 from casmi_spec.stages.ranking.base import Ranker
-from casmi_spec.stages.search import Search, Training
+from casmi_spec.stages.search import Search
+from casmi_spec.stages.training import Training
 
 
 class Effect(NamedTuple):
     search: Search
-    fired: Mask
+    fired: Bools
     """The molecules for which it had something to act on."""
 
 
-class Action(Stage):
+class Action(PolicyPart):
     def fit(self, training: Training, ranking: Ranker) -> Self:
         return self
 

@@ -22,7 +22,7 @@ class MassWindow(Action, Targeted):
     )
 
     def apply(self, search: Search, holds: Holds) -> Effect:
-        from casmi_spec.tables.precursors import Precursors, within_window
+        from casmi_spec.data.precursors import Precursors, within_window
 
         pool = search.pool
         precursors = Precursors.of(pool.molecule_columns, pool.ids)

@@ -7,12 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.core.arrays import Floats
-from casmi_spec.stages.base import Stage
+from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.channels import Channel, matches
-from casmi_spec.stages.search import Scores, Search, Training
+from casmi_spec.stages.search import Scores, Search
+from casmi_spec.stages.training import Training
 
 
-class Ranker(Stage):
+class Ranker(PolicyPart):
     weights: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = Field(
         default_factory=dict,
         description="Multiplies the evidence of a role or channel pattern. The first match wins; the rest get 1.",

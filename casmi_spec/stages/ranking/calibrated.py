@@ -4,15 +4,16 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from casmi_spec.core.arrays import Floats, group_sum, ratio
-from casmi_spec.stages.base import Stage, fitted, learned_field
+from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.base import Ranker, finished
-from casmi_spec.stages.search import Probabilities, Scores, Search, Training
+from casmi_spec.stages.search import Probabilities, Scores, Search
+from casmi_spec.stages.training import Training
 
 _CERTAINTY = 1e-9
 
 
-class Curve(Stage):
+class Curve(PolicyPart):
     """P(correct) at increasing scores; straight between them, and flat beyond."""
 
     scores: list[float] = Field(min_length=1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, group_reduce, group_sum, run_starts
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_reduce, group_sum, run_starts
 
 _MOST_STEPS = 50
 _TOLERANCE = 1e-7
@@ -36,7 +36,7 @@ class Choices:
     """[feature, molecule]"""
     inside_offset: Floats
     outside_offset: Floats
-    hit: Mask
+    hit: Bools
     weight: Floats
 
     def _blocks(self) -> Iterator[slice]:

@@ -6,12 +6,13 @@ from pydantic import Field, field_validator
 
 from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.core.defaults import CLASS_PRIOR
-from casmi_spec.stages.base import Stage, fitted, learned_field
+from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking import stone
 from casmi_spec.stages.ranking.base import Ranker, finished
 from casmi_spec.stages.ranking.logit import Choices, most_probable, normalised
-from casmi_spec.stages.search import Probabilities, Scores, Search, Training
+from casmi_spec.stages.search import Probabilities, Scores, Search
+from casmi_spec.stages.training import Training
 
 PerClass = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=3, max_length=3)]
 
@@ -27,7 +28,7 @@ _MOST_DEVIATIONS = 3.0
 _DECIMALS = 6
 
 
-class Likelihood(Stage):
+class Likelihood(PolicyPart):
     """One channel's log likelihood ratio."""
 
     typical_margin: float = Field(gt=0)
@@ -45,7 +46,7 @@ class Likelihood(Stage):
     )
 
 
-class PosteriorFit(Stage):
+class PosteriorFit(PolicyPart):
     channels: dict[str, Likelihood]
     outside_terms: list[float] = Field(
         min_length=3, max_length=3, description="A constant, log pool size, and a correction to the prior."

@@ -6,7 +6,8 @@ from casmi_spec.core.arrays import Floats
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.base import Ranker
-from casmi_spec.stages.search import Search, Training
+from casmi_spec.stages.search import Search
+from casmi_spec.stages.training import Training
 
 
 class Rrf(Ranker):

@@ -3,10 +3,11 @@
 from abc import abstractmethod
 from typing import ClassVar, Self
 
-from casmi_spec.core.arrays import Mask
+from casmi_spec.core.arrays import Bools
 from casmi_spec.stages.conditions import Rule
 from casmi_spec.stages.lists import Lists
-from casmi_spec.stages.search import Scores, Training
+from casmi_spec.stages.search import Scores
+from casmi_spec.stages.training import Training
 
 
 class SlotRule(Rule):
@@ -23,5 +24,5 @@ class SlotRule(Rule):
         return self.edit(lists, self.holds(lists.search).candidates(lists.search))
 
     @abstractmethod
-    def edit(self, lists: Lists, holds: Mask) -> Lists:
+    def edit(self, lists: Lists, holds: Bools) -> Lists:
         """`holds` says for each candidate whether the condition does. The result has the same candidates."""

@@ -3,13 +3,14 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats, Ints, Mask, best_first, positions
+from casmi_spec.core.arrays import Bools, Floats, Ints, best_first, positions
 from casmi_spec.metric import thresholds
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.lists import Lists
-from casmi_spec.stages.search import Probabilities, Scores, Training
+from casmi_spec.stages.search import Probabilities, Scores
 from casmi_spec.stages.slots.base import SlotRule
 from casmi_spec.stages.target import Targeted
+from casmi_spec.stages.training import Training
 
 Thresholds = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)]
 
@@ -43,7 +44,7 @@ class BreakEven(SlotRule, Targeted):
         rates = thresholds.hit_rates_of(ranks, training.weight, lists.search.cutoff)
         return self.having(learned=thresholds.placement(rates).tolist())
 
-    def edit(self, lists: Lists, holds: Mask) -> Lists:
+    def edit(self, lists: Lists, holds: Bools) -> Lists:
         assert isinstance(lists.scores, Probabilities)
         foreign = (self.candidates(lists.search) & holds)[lists.candidate]
         if not foreign.any():

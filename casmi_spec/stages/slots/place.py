@@ -3,7 +3,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from casmi_spec.core.arrays import Mask, best_first, positions
+from casmi_spec.core.arrays import Bools, best_first, positions
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.slots.base import SlotRule
 from casmi_spec.stages.target import Targeted
@@ -35,7 +35,7 @@ class Place(SlotRule, Targeted):
             raise ValueError("list each slot once, in increasing order")
         return slots
 
-    def edit(self, lists: Lists, holds: Mask) -> Lists:
+    def edit(self, lists: Lists, holds: Bools) -> Lists:
         search = lists.search
         chosen = (self.candidates(search) & holds)[lists.candidate]
         if not chosen.any():

@@ -3,12 +3,12 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from casmi_spec.core.arrays import Mask, best_first, run_numbers
+from casmi_spec.core.arrays import Bools, best_first, run_numbers
+from casmi_spec.data.identity import pairs
 from casmi_spec.stages.lists import Lists, rounded
 from casmi_spec.stages.ranking import Ranking
-from casmi_spec.stages.search import Training
 from casmi_spec.stages.slots.base import SlotRule
-from casmi_spec.tables.identity import pairs
+from casmi_spec.stages.training import Training
 
 
 class Rerank(SlotRule):
@@ -29,7 +29,7 @@ class Rerank(SlotRule):
     def learn(self, training: Training, lists: Lists) -> Self:
         return self.having(ranking=self.ranking.fit(training))
 
-    def edit(self, lists: Lists, holds: Mask) -> Lists:
+    def edit(self, lists: Lists, holds: Bools) -> Lists:
         search = lists.search
         in_range = (lists.slot >= self.from_slot) & (lists.slot <= (self.to_slot or len(lists.slot)))
         rows = np.flatnonzero(holds[lists.candidate] & in_range)

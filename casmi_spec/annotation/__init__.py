@@ -1,0 +1,1 @@
+"""The laboratory's table: engines' files in, one annotated row for each candidate out."""

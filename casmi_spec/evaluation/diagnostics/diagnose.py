@@ -1,0 +1,88 @@
+"""`diagnose`: every diagnostic, run together."""
+
+from collections.abc import Callable
+from typing import Any
+
+from casmi_spec.chem.release import sign
+from casmi_spec.core import defaults
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.progress import progress
+from casmi_spec.core.results import Result
+from casmi_spec.data.candidates import CandidateSources
+from casmi_spec.data.dataset import Dataset, as_dataset
+from casmi_spec.data.resolve import DataSummary
+from casmi_spec.evaluation.diagnostics.admission import Admission, admission
+from casmi_spec.evaluation.diagnostics.base import Subject
+from casmi_spec.evaluation.diagnostics.confidence import Confidence, confidence
+from casmi_spec.evaluation.diagnostics.duds import DudEffect, dud_effect
+from casmi_spec.evaluation.diagnostics.mock_witness import MockWitness, mock_witness
+from casmi_spec.evaluation.diagnostics.null import PermutationNull, null_scores, permutation_null
+from casmi_spec.evaluation.diagnostics.pool_size import PoolSize, pool_size
+from casmi_spec.evaluation.diagnostics.row_order import RowOrder, row_order
+from casmi_spec.evaluation.diagnostics.sensors import SensorFailure, sensor_failure
+from casmi_spec.evaluation.diagnostics.witnesses import Witnesses, witnesses
+from casmi_spec.evaluation.direction import warn_of_reversed_channels
+from casmi_spec.io.read import Source
+from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.loader import PolicySource, load_policy
+
+
+class Diagnosis(Result):
+    policy: str
+    n_molecules: int
+    null: PermutationNull
+    mock_witness: MockWitness
+    row_order: RowOrder
+    effective_channels: float
+    witnesses: Witnesses
+    admission: Admission
+    confidence: Confidence
+    dud_effect: DudEffect
+    pool_size: PoolSize
+    sensor_failure: SensorFailure
+    data: DataSummary
+
+
+def diagnose(
+    policy: PolicySource | None = None,
+    candidates: Dataset | CandidateSources | None = None,
+    truth: Source | None = None,
+    molecules: Source | None = None,
+    *,
+    tried: int = 1,
+    draws: int = defaults.NULL_DRAWS,
+    folds: int = defaults.FOLDS,
+    seed: int = defaults.SEED,
+) -> Diagnosis:
+    """Ask whether the channels and the holdout can be trusted. `tried` is how many ideas were tried on it."""
+    if tried < 1 or draws < defaults.NULL_DRAWS:
+        raise InputError(f"`tried` must be at least 1, and `draws` at least {defaults.NULL_DRAWS:,}")
+    loaded = load_policy(policy)
+    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    subject = Subject(dataset, loaded, open_training(dataset, loaded), folds, seed)
+    warn_of_reversed_channels(subject.training)
+    null = null_scores(subject, draws, tried)
+    questions: dict[str, Callable[[Subject], Any]] = {
+        "null": lambda subject: permutation_null(subject, null, tried),
+        "mock_witness": lambda subject: mock_witness(subject, null),
+        "row_order": row_order,
+        "witnesses": witnesses,
+        "admission": admission,
+        "confidence": confidence,
+        "dud_effect": dud_effect,
+        "pool_size": pool_size,
+        "sensor_failure": sensor_failure,
+    }
+    answers = {}
+    with progress("diagnostics", len(questions)) as advance:
+        for name, ask in questions.items():
+            with advance.standing_for(1):
+                answers[name] = ask(subject)
+    return Diagnosis(
+        **answers,
+        signature=sign(loaded.profile, policy=loaded.digest, seed=seed),
+        policy=loaded.name,
+        n_molecules=dataset.pool.n_molecules,
+        effective_channels=answers["witnesses"].effective_channels,
+        data=dataset.summary,
+    )

@@ -1,0 +1,75 @@
+"""The dud effect: does confidence rise when implausible candidates pad the pool?"""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.core.arrays import group_reduce
+from casmi_spec.core.results import Interval
+from casmi_spec.evaluation.crossfit import held_out_sets
+from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
+from casmi_spec.evaluation.diagnostics.confidence import first_pass_of
+from casmi_spec.policy.engine import fit_policy, run, training_sample
+from casmi_spec.policy.guesses import Guesses
+from casmi_spec.stages.channels import Channel
+from casmi_spec.stages.search import Search
+from casmi_spec.stats.resampling import interval
+
+_RISE_THAT_MATTERS = 0.01
+
+
+class DudEffect(Diagnostic):
+    confidence: float = Field(description="The mean first-pass probability of the leader.")
+    padded: float = Field(
+        description="The same once each pool is doubled with candidates worse than all others."
+    )
+    rise: float
+    ci: Interval
+
+
+def dud_effect(subject: Subject) -> DudEffect:
+    training, policy = subject.training, first_pass_of(subject.policy)
+    plain, padded = np.zeros((2, len(training.group)))
+    for held_out in held_out_sets(training.group, subject.folds, subject.seed):
+        model, search = (
+            fit_policy(policy, training_sample(training, ~held_out)),
+            training.search.take(held_out),
+        )
+        plain[held_out] = Guesses.of(run(model, search)).leader_probability
+        padded[held_out] = Guesses.of(run(model, _with_duds(search))).leader_probability
+    ci = interval(padded - plain, training.group, subject.seed)
+    rises = ci[0] > _RISE_THAT_MATTERS
+    meaning = (
+        "do not compare confidence between pools that were built differently"
+        if rises
+        else "there is no dud effect"
+    )
+    return DudEffect(
+        confidence=float(plain.mean()),
+        padded=float(padded.mean()),
+        rise=float((padded - plain).mean()),
+        ci=ci,
+        concern=rises,
+        verdict=f"Padding pools with duds moves confidence from {plain.mean():.3f} to {padded.mean():.3f}: {meaning}.",
+    )
+
+
+def _with_duds(search: Search) -> Search:
+    """Each candidate gets a dud beside it, which scores as far below the channel's worst as it does above."""
+    pool = search.pool
+    twice = np.repeat(np.arange(pool.n_candidates), 2)
+
+    def padded(channel: Channel) -> Channel:
+        worst = group_reduce(np.minimum, channel.molecule, channel.score, pool.n_molecules)[channel.molecule]
+        step = np.ptp(channel.score) / 100 if len(channel.score) else 0
+        molecule = np.tile(channel.molecule, 2)
+        score = np.append(channel.score, 2 * worst - channel.score - (step or 1))
+        order = np.lexsort((-score, molecule))
+        candidate = np.append(2 * channel.candidate, 2 * channel.candidate + 1)
+        return replace(channel, candidate=candidate[order], molecule=molecule[order], score=score[order])
+
+    doubled = replace(
+        pool, molecule=pool.molecule[twice], smiles=pool.smiles.rows(twice), key=None, candidate_columns={}
+    )
+    return Search(doubled, tuple(map(padded, search.channels)))

@@ -1,0 +1,126 @@
+"""The four shapes that engines' files have. Each is read as a Table of one candidate a row, under our names."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.files import decoded, read_head, reading
+from casmi_spec.importers.formats import Format
+from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints
+from casmi_spec.io.delimited import open_stream
+from casmi_spec.io.layout import STRUCTURE_NAMES, Layout, NoColumnError, normal_name
+from casmi_spec.io.read import is_delimited, read_table
+from casmi_spec.io.table import Table
+
+_LONGEST_LONE_HEADER = 2**12
+_POOL_SCORE = 0.0
+
+
+def read_file(path: Path, form: Format) -> Table | None:
+    """None for a file in which the engine listed nothing."""
+    try:
+        table = _READERS[form.shape](path, form)
+    except NoColumnError:
+        # An engine that finds nothing may leave an empty file, or a header that lacks the score.
+        head = read_head(path, _LONGEST_LONE_HEADER)
+        if is_delimited(path) and len(head) < _LONGEST_LONE_HEADER and len(head.strip().splitlines()) < 2:
+            return None
+        raise
+    return table if len(table) else None
+
+
+def _under_header(path: Path, form: Format) -> Table:
+    spellings = {"smiles": STRUCTURE_NAMES, "inchi": ("inchi",), **form.columns}
+    required = ("smiles", "score", *form.required_columns)
+    optional = tuple(name for name in spellings if name not in required)
+    layout = Layout(required, optional, spellings, form.remedy)
+    table = read_table(path, layout, only_ours=True)
+    # A column that merely bears one of our names is not what the format means by it.
+    return replace(table, data=table.data.select([name for name in spellings if name in table]))
+
+
+def _whole_text(path: Path) -> str:
+    with reading(path), open_stream(path) as stream:
+        return decoded(stream.read(), path)
+
+
+def _lines(path: Path, form: Format) -> Table:
+    # R puts quotes round every text, and no structure or score holds one.
+    text = _whole_text(path).replace("\r\n", "\n").replace("\r", "\n").replace('"', "")
+    written = pc.split_pattern(from_texts([text]), "\n").flatten()
+    trimmed = pc.utf8_trim_whitespace(written)
+    filled = np.flatnonzero(to_ints(pc.binary_length(trimmed)))
+    lines = take(written if form.separator else trimmed, filled)
+    split = pc.split_pattern(lines, form.separator) if form.separator else pc.utf8_split_whitespace(lines)
+    offsets = to_ints(split.offsets)
+    names = [name for name in form.fields if name != "..."]
+    gap = (*form.fields, "...").index("...")
+    wrong = np.diff(offsets) < len(names) if "..." in form.fields else np.diff(offsets) != len(names)
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{path}:{filled[row] + 1}: {clipped(lines[row].as_py())!r} is not {', '.join(names)} with "
+            f"{'tabs' if form.separator else 'spaces'} between; mend the line, or give {form.expects}"
+        )
+    columns = {
+        name: take(split.values, offsets[:-1] + index if index < gap else offsets[1:] - len(names) + index)
+        for index, name in enumerate(names)
+    }
+    return Table(str(path), pa.table(columns), place=lambda row: f"{path}:{filled[row] + 1}")
+
+
+def _msfinder(path: Path, form: Format) -> Table:
+    """A batch export has one row a query, whose columns repeat for each rank. Others have one file a query."""
+    if b"File path: " in read_head(path, 16):
+        return _under_header(path, replace(form, columns={"score": ("Score",)}))
+    table = read_table(path, Layout(("molecule_id",), (), {"molecule_id": ("File name",)}, form.remedy))
+    scores, structures = (
+        [index for index, name in enumerate(table.written_names) if normal_name(name) == wanted]
+        for wanted in ("totalscore", "smiles")
+    )
+    if not scores or len(scores) != len(structures):
+        raise InputError(f"{path}: has no 'Total score' and 'SMILES' for each rank; give {form.expects}")
+    ranks = [
+        table.data.select([table.data.column_names.index("molecule_id"), score, structure]).rename_columns(
+            ["molecule_id", "score", "smiles"]
+        )
+        for score, structure in zip(scores, structures, strict=True)
+    ]
+    long = replace(table.rows(np.tile(np.arange(len(table)), len(ranks))), data=pa.concat_tables(ranks))
+    return long.rows(np.flatnonzero(~(long.text("score").is_empty() & long.text("smiles").is_empty())))
+
+
+def _pools(path: Path, form: Format) -> Table:
+    """Every candidate gets the same score: the order of a pool means nothing, or gives the answer away."""
+    try:
+        # As pairs, so that a repeated query loses no list.
+        pools = json.loads(_whole_text(path), object_pairs_hook=tuple)
+        if not isinstance(pools, tuple) or not all(isinstance(pool, list) for _, pool in pools):
+            raise TypeError
+        query = np.repeat(np.arange(len(pools)), [len(pool) for _, pool in pools])
+        columns = {
+            "molecule_id": take(from_texts([name for name, _ in pools]), query),
+            "smiles": from_texts([smiles for _, pool in pools for smiles in pool]),
+            "score": from_numpy(np.full(len(query), _POOL_SCORE)),
+        }
+    except InputError:
+        raise
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: is not JSON ({error.msg}); give {form.expects}") from None
+    except (TypeError, AttributeError, ValueError, RecursionError):
+        raise InputError(f"{path}: holds something else than pools; give {form.expects}") from None
+    return Table(str(path), pa.table(columns))
+
+
+_READERS: dict[str, Callable[[Path, Format], Table]] = {
+    "header": _under_header,
+    "lines": _lines,
+    "msfinder": _msfinder,
+    "pools": _pools,
+}

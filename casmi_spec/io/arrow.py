@@ -1,0 +1,140 @@
+"""Moving columns between Arrow and numpy.
+
+pyarrow's own converters import pandas whenever it is installed, which takes longer than a warm `score`.
+These go through buffers instead.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+
+Column = Any
+"""A pyarrow Array or ChunkedArray."""
+
+_SLICE = 2**16
+
+
+def _whole(column: Column) -> Column:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return pa.concat_arrays(column.chunks) if column.num_chunks else pa.nulls(0, column.type)
+
+
+def _values(column: Column, arrow_type: Any, dtype: type) -> Array:
+    array = _whole(column.cast(arrow_type, safe=False))
+    if not len(array):
+        return np.zeros(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, count=array.offset + len(array))[array.offset :]
+
+
+def to_ints(column: Column) -> Ints:
+    return _values(column, pa.int32(), np.int32)
+
+
+def to_mask(column: Column) -> Bools:
+    """Null counts as False."""
+    return _values(pc.and_kleene(column, pc.is_valid(column)), pa.uint8(), np.uint8).astype(bool)
+
+
+def to_floats(column: Column) -> Floats:
+    """Null becomes NaN."""
+    values = _values(column, pa.float64(), np.float64)
+    return np.where(to_mask(pc.is_null(column)), np.nan, values) if column.null_count else values
+
+
+def from_numpy(values: Array) -> Column:
+    values = np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
+
+
+def from_texts(texts: Sequence[str]) -> Column:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def take(column: Column, index: Ints) -> Column:
+    return column.take(from_numpy(index))
+
+
+def each_text(column: Column) -> Iterator[str]:
+    """The strings one by one, without holding them all as Python objects."""
+    for start in range(0, len(column), _SLICE):
+        yield from column.slice(start, _SLICE).to_pylist()
+
+
+def as_text(column: Column) -> Column:
+    """Any scalar column as strings, with null as the empty string."""
+    text = column if pa.types.is_string(column.type) else column.cast(pa.large_string())
+    return pc.coalesce(text, from_texts([""]).cast(text.type)[0]) if text.null_count else text
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A text column as its distinct values and one integer a row."""
+
+    values: Column
+    codes: Ints
+
+    @classmethod
+    def of(cls, column: Column) -> "Coded":
+        encoded = as_text(column).dictionary_encode()
+        chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+        if not chunks:
+            return cls(from_texts([]), np.zeros(0, np.int32))
+        codes = np.concatenate([to_ints(chunk.indices) for chunk in chunks])
+        return cls(chunks[-1].dictionary.cast(pa.large_string()), codes)
+
+    @classmethod
+    def constant(cls, text: str, rows: int) -> "Coded":
+        return cls(from_texts([text]), np.zeros(rows, np.int32))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Coded"]) -> "Coded":
+        if len(parts) == 1:
+            return parts[0]
+        starts = np.cumsum([0, *(len(part.values) for part in parts)], dtype=np.int32)
+        codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
+        return cls(from_texts([]), codes).renamed(pa.concat_arrays([part.values for part in parts]))
+
+    def renamed(self, values: Column) -> "Coded":
+        """With each distinct value replaced by its counterpart in `values`, which may repeat."""
+        if values.equals(self.values):
+            return self
+        merged = Coded.of(values)
+        return Coded(merged.values, merged.codes[self.codes])
+
+    def mapped(self, function: Callable[[str], str]) -> "Coded":
+        return self.renamed(from_texts([function(text) for text in each_text(self.values)]))
+
+    def rows(self, index: Ints | Bools) -> "Coded":
+        return Coded(self.values, self.codes[index])
+
+    def sorted(self) -> "Coded":
+        """With only the values in use, in text order, so that codes no longer depend on row order."""
+        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values)))
+        order = used[to_ints(pc.sort_indices(take(self.values, used)))]
+        code = np.zeros(len(self.values), np.int32)
+        code[order] = np.arange(len(order))
+        return Coded(take(self.values, order), code[self.codes])
+
+    def is_empty(self) -> Bools:
+        empty: Bools = (to_ints(pc.binary_length(self.values)) == 0)[self.codes]
+        return empty
+
+    def distinct(self) -> list[str]:
+        return list(self.values.to_pylist())
+
+    def objects(self) -> Array:
+        """One Python string a row."""
+        return np.array(self.distinct(), dtype=object)[self.codes]
+
+    def column(self) -> Column:
+        return take(self.values, self.codes)

@@ -1,0 +1,144 @@
+"""A user's table once its columns are found: typed access, with errors that give the file and line."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.chem import lookup
+from casmi_spec.core.arrays import Array, Floats, Ints
+from casmi_spec.core.errors import InputError, examples
+from casmi_spec.io.arrow import Coded, each_text, take, to_floats, to_mask
+from casmi_spec.io.nulls import NULL_WORDS
+from casmi_spec.io.numbers import NotANumberError, parse_numbers
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    data: pa.Table
+    """With our columns under our names. From a text file, every column is text."""
+    written_names: tuple[str, ...] = ()
+    """The column names as the user wrote them."""
+    place: Callable[[int], str] | None = field(default=None, repr=False)
+    """Where a row was written, such as `a.csv:12`. Only called for a message, so it may be slow."""
+    delimiter: str | None = None
+
+    def __len__(self) -> int:
+        return int(self.data.num_rows)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.data.column_names
+
+    def where(self, row: int) -> str:
+        return self.place(int(row)) if self.place else f"{self.name}, row {row + 1}"
+
+    def locator(self) -> Callable[[int], str]:
+        """`where`, without keeping the data alive."""
+        return replace(self, data=None).where
+
+    def rows(self, index: Ints) -> "Table":
+        where = self.locator()
+        return replace(self, data=take(self.data, index), place=lambda row: where(index[row]))
+
+    def sliced(self, start: int, length: int) -> "Table":
+        return self.rows(np.arange(start, min(start + length, len(self))))
+
+    def require_rows(self) -> "Table":
+        if not len(self):
+            raise InputError(f"{self.name}: has a header but no rows; check that it was written whole")
+        return self
+
+    def written_text(self, column: str) -> Coded:
+        try:
+            return Coded.of(self.data[column])
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            kind = self.data[column].type
+            raise InputError(f"{self.name}: column {column!r} holds {kind}; give one text a row") from None
+
+    def text(self, column: str) -> Coded:
+        """Without stray spaces; null is the empty string."""
+        coded = self.written_text(column)
+        return coded.renamed(pc.utf8_trim_whitespace(coded.values))
+
+    def filled_text(self, column: str) -> Coded:
+        coded = self.text(column)
+        if len(empty := np.flatnonzero(coded.is_empty())):
+            raise InputError(f"{self.where(empty[0])}: {column} is empty; fill it in or delete the row")
+        return coded
+
+    def structures(self, column: str = "smiles") -> Coded:
+        """SMILES as written, and SMILES in place of each InChI."""
+        return as_smiles(self.text(column))
+
+    def numbers(self, column: str) -> Floats:
+        """NaN where a cell is empty or says so (`NA`, `null`); any other text is an error."""
+        values = self.data[column]
+        try:
+            return to_floats(values)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            coded = self.text(column)
+        try:
+            return parse_numbers(coded.values, comma_is_decimal=self.delimiter == ";")[coded.codes]
+        except NotANumberError as error:
+            row = int(np.argmax(coded.codes == error.index))
+            raise InputError(f"{self.where(row)}: {column} is {error}") from None
+
+    def feature(self, column: str) -> Array:
+        """A user's own column: numbers if it holds only numbers, else one Python string a row."""
+        if pa.types.is_nested(self.data[column].type):
+            cells = self.data[column].to_pylist()
+            return np.array(["" if cell is None else str(cell) for cell in cells], dtype=object)
+        try:
+            return self.numbers(column)
+        except InputError:
+            return self.text(column).mapped(unless_null).objects()
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """Several files as one table. A column that differs in type becomes text; one that a file lacks is empty."""
+    if len(tables) == 1:
+        return tables[0]
+    names = {
+        ours: theirs
+        for table in tables
+        for ours, theirs in zip(table.data.column_names, table.written_names, strict=True)
+    }
+    columns = {}
+    for name in names:
+        alike = len({table.data[name].type for table in tables if name in table}) == 1
+        held = [
+            table.data.select([name] * (name in table))
+            if alike or name not in table
+            else pa.table({name: table.written_text(name).column()})
+            for table in tables
+        ]
+        columns[name] = pa.concat_tables(held, promote_options="default")[name]
+    stamps = [table.data.schema.metadata for table in tables]
+    starts, places = np.cumsum([0, *map(len, tables)]), [table.locator() for table in tables]
+
+    def place(row: int) -> str:
+        file = int(np.searchsorted(starts, row, side="right")) - 1
+        return places[file](row - starts[file])
+
+    return Table(
+        examples(table.name for table in tables),
+        pa.table(columns, metadata=stamps[0] if stamps.count(stamps[0]) == len(stamps) else None),
+        tuple(names.values()),
+        place,
+        tables[0].delimiter if len({table.delimiter for table in tables}) == 1 else None,
+    )
+
+
+def unless_null(text: str) -> str:
+    return "" if text in NULL_WORDS else text
+
+
+def as_smiles(structures: Coded) -> Coded:
+    """With SMILES in place of each readable InChI."""
+    if not to_mask(pc.starts_with(structures.values, "InChI=")).any():
+        return structures
+    converted = lookup.inchis_as_smiles(each_text(structures.values))
+    return structures.mapped(lambda text: converted.get(text, text))

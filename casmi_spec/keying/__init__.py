@@ -1,0 +1,1 @@
+"""Adding the key to a user's table of any size."""

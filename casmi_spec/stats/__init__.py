@@ -1,0 +1,1 @@
+"""Folds, weights, intervals, tests and nulls, for every study."""

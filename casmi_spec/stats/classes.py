@@ -1,0 +1,55 @@
+"""Novelty classes: 1 has public spectra, 2 is a known structure without them, 3 is in no database."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from casmi_spec.core.arrays import Array, Floats, Ints
+from casmi_spec.core.errors import InputError
+from casmi_spec.core.results import Interval, Record
+from casmi_spec.stats.resampling import interval
+
+CLASSES = ("1", "2", "3")
+
+
+class Blend(Record):
+    """A mean over classes, weighted by their shares in the hidden test rather than in the holdout."""
+
+    class_prior: list[float]
+    unmeasured: list[str] = Field(description="Classes with a share but no molecule. Then there is no blend.")
+    value: float | None
+    ci: Interval | None
+
+
+def class_shares(prior: Sequence[float]) -> Floats:
+    shares = np.array(prior, dtype=float)
+    if len(shares) != len(CLASSES) or not (shares >= 0).all() or abs(shares.sum() - 1) > 0.011:
+        raise InputError(f"the class prior is {list(prior)}; give three shares that add up to 1")
+    normal: Floats = shares / shares.sum()
+    return normal
+
+
+def class_weights(labels: Array, prior: Sequence[float]) -> Floats:
+    """A weight for each molecule that gives each class its share; 0 outside the three classes."""
+    weight = np.zeros(len(labels))
+    for label, share in zip(CLASSES, class_shares(prior), strict=True):
+        weight[labels == label] = share * len(labels) / max(np.count_nonzero(labels == label), 1)
+    return weight
+
+
+def blend(values: Floats, labels: Array, group: Ints, prior: Sequence[float], seed: int) -> Blend:
+    shares = class_shares(prior)
+    unmeasured = [
+        label for label, share in zip(CLASSES, shares, strict=True) if share and label not in labels
+    ]
+    if unmeasured:
+        return Blend(class_prior=shares.tolist(), unmeasured=unmeasured, value=None, ci=None)
+    weight = class_weights(labels, prior)
+    counted = weight > 0
+    return Blend(
+        class_prior=shares.tolist(),
+        unmeasured=[],
+        value=float(np.average(values, weights=weight)),
+        ci=interval(values[counted], group[counted], seed, weight[counted]),
+    )

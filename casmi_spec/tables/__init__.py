@@ -1,1 +1,0 @@
-"""Candidates, truths, molecules and submissions: reading, identity and writing."""

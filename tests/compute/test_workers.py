@@ -1,0 +1,98 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import casmi_spec
+from casmi_spec.chem import lookup
+from casmi_spec.compute import cache
+from casmi_spec.compute.task import Task
+from casmi_spec.core.errors import WorkerDiedError
+
+TEXTS = [f"t{index}" for index in range(40)]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
+SLOW_KEYS = """
+import pyarrow as pa, casmi_spec
+spellings = [f"Cc1c(O)cc2oc3cc(O)cc(O)c3c(=O)c2c1O name{n}" for n in range(3000)]
+casmi_spec.keys(pa.table({"smiles": spellings}), "out.csv")
+"""
+UNGUARDED = """
+import casmi_spec
+with casmi_spec.settings(jobs=2, cache=False):
+    print(casmi_spec.evaluate().model_dump_json())
+"""
+SLOW_WORK = """
+import time
+from casmi_spec.core.progress import progress
+with progress("slow work", 2):
+    time.sleep(1.5)
+"""
+
+
+def fragile(tmp_path):
+    return Task("test", "tests.compute.tasks:dies_on_poison", 1.0, (str(tmp_path / "died"),))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "jobs", "in_this_process"), [(1e-3, 2, True), (1.0, 1, True), (1.0, 2, False)]
+)
+def test_a_pool_is_used_only_where_it_pays(seconds, jobs, in_this_process):
+    with casmi_spec.settings(jobs=jobs, cache=False):
+        used = set(lookup.compute(Task("test", "tests.compute.tasks:process_id", seconds), TEXTS).values())
+    assert (str(os.getpid()) in used) == in_this_process
+
+
+def test_a_structure_that_kills_its_worker_is_named_and_not_cached(tmp_path, empty_cache):
+    with casmi_spec.settings(jobs=2), pytest.raises(WorkerDiedError, match="'poison'"):
+        lookup.compute(fragile(tmp_path), [*TEXTS, "poison"])
+    assert cache.recall(fragile(tmp_path).name, ["t0", "poison"]) == {"t0": "T0"}
+
+
+def test_a_worker_that_dies_once_changes_nothing(tmp_path, empty_cache, caplog):
+    with casmi_spec.settings(jobs=2):
+        assert lookup.compute(fragile(tmp_path), ["once", *TEXTS]) == {
+            text: text.upper() for text in ["once", *TEXTS]
+        }
+    assert "a worker died holding" in caplog.text
+
+
+def test_results_depend_on_neither_workers_cache_nor_hash_seed(workdir, example):
+    (workdir / "unguarded.py").write_text(UNGUARDED)
+    printed = subprocess.check_output(
+        [sys.executable, "unguarded.py"], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
+    )
+    assert printed.strip() == casmi_spec.evaluate("v3", example).model_dump_json()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@posix_only
+def test_ctrl_c_keeps_what_was_computed(tmp_path, empty_cache):
+    process = subprocess.Popen(
+        [sys.executable, "-c", SLOW_KEYS], cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True
+    )
+    wait_until(lambda: casmi_spec.cache_info().entries)
+    os.killpg(process.pid, signal.SIGINT)
+    assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+    assert 0 < sum(casmi_spec.cache_info().entries.values()) < 3000
+    assert not (tmp_path / "out.csv").exists()
+
+
+@posix_only
+def test_a_bar_is_drawn_on_a_terminal_only():
+    import pty
+
+    ours, theirs = pty.openpty()
+    subprocess.run(
+        [sys.executable, "-c", SLOW_WORK], stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True
+    )
+    assert b"slow work" in os.read(ours, 2**16)
+    assert subprocess.run([sys.executable, "-c", SLOW_WORK], capture_output=True, check=True).stderr == b""

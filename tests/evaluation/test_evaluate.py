@@ -1,0 +1,171 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pytest import approx
+
+import casmi_spec
+from casmi_spec import InputError
+from casmi_spec.evaluation import crossfit
+from tests.helpers import EXAMPLE, candidates, keyed, policy, ranked, simulated, table
+
+
+def truth(*rows, header="molecule_id,smiles"):
+    return keyed(table(header, *rows))
+
+
+def test_every_figure_on_a_case_worked_by_hand():
+    rows = [*ranked("x", "a b", "second"), *ranked("x", "a b", "absent"), *ranked("x", "a", "gated")]
+    rows += [
+        *ranked("x", " ".join(f"c{n}" for n in range(30)), "deep"),
+        ("tied", "x", "a", 1),
+        ("tied", "x", "b", 1),
+    ]
+    answers = truth(
+        ("second", "b"), ("absent", "z"), ("deep", "c29"), ("tied", "a"), ("gated", "a"), ("empty", "a")
+    )
+    gate = {"when": {"feature": "pool_size", "equals": 1}, "then": {"kind": "exclude", "unless_empty": False}}
+    result = casmi_spec.evaluate(policy(gates=[gate]), candidates(*rows), answers)
+    assert (result.c_before_gates, result.c, result.r) == approx((4 / 6, 3 / 6, 2 / 3))
+    assert (result.ties.worst, result.ties.expected, result.ties.best) == approx((1 / 6, 1.25 / 6, 1.5 / 6))
+    assert result.no_skill == approx((0.75 + 3.815958 / 30 + 0.75) / 6)
+    assert result.channels["x"].mrr == approx(2.25 / 6)
+    assert (result.binding, result.folds) == ("c", None)
+
+
+def test_no_fit_sees_a_structure_that_it_is_scored_on(monkeypatch):
+    rows, _ = simulated(40, {"x": 1})
+    answers = truth(*((f"m{index:05d}", f"s{index % 10}_0") for index in range(40)))
+    seen, fit, score = [], crossfit.fit_policy, crossfit.score_fitted
+    monkeypatch.setattr(crossfit, "fit_policy", lambda p, train: seen.append(train) or fit(p, train))
+    monkeypatch.setattr(crossfit, "score_fitted", lambda model, test: seen.append(test) or score(model, test))
+    casmi_spec.evaluate("v3", rows, answers)
+    structures = [{int(name[1:]) % 10 for name in part.search.pool.ids} for part in seen]
+    assert len(structures) == 10
+    assert all(
+        train.isdisjoint(test) and len(train | test) == 10
+        for train, test in zip(structures[::2], structures[1::2], strict=True)
+    )
+
+
+def test_ties_are_not_broken_by_row_order():
+    rows = [(f"m{m}", "x", f"s{m}_{n}", 1.0) for m in range(300) for n in range(4)]
+    result = casmi_spec.evaluate(
+        policy(), candidates(*rows), truth(*((f"m{m}", f"s{m}_0") for m in range(300)))
+    )
+    assert result.mrr == approx(result.no_skill, abs=0.05)
+
+
+def test_rules_tell_never_fired_from_channel_absent():
+    def rule(name, channel, threshold):
+        return {
+            "name": name,
+            "when": {"feature": "top_score", "of": channel, "above": threshold},
+            "kind": "place",
+            "channel": channel,
+            "slots": [1],
+        }
+
+    rows = [
+        row
+        for m in ("win", "lose")
+        for row in [*ranked("x", "a b", m), *ranked("w", "a", m), *ranked("y", "b", m)]
+    ]
+    rules = [rule("fires", "y", 0), rule("idle", "y", 9), rule("orphan", "z", 0)]
+    result = casmi_spec.evaluate(
+        policy(slots=rules, ranking={"kind": "rrf", "k": 0}),
+        candidates(*rows),
+        truth(("win", "b"), ("lose", "a")),
+    )
+    assert [(each.status, each.fired, each.won, each.lost) for each in result.rules] == [
+        ("fired", 2, 1, 1),
+        ("never-fired", 0, 0, 0),
+        ("channel-absent", 0, 0, 0),
+    ]
+
+
+def test_groups_add_up_and_classes_give_a_forecast(example):
+    result = casmi_spec.evaluate("v1", example)
+    assert sum(own.mrr * own.n_molecules for own in result.groups.values()) == approx(
+        result.mrr * result.n_molecules
+    )
+    assert result.forecast.value == approx(
+        np.dot([0.16, 0.45, 0.39], [result.groups[label].mrr for label in "123"])
+    )
+    assert len(casmi_spec.evaluate("v1", example, by="precursor_mz").groups) == 4
+
+
+def test_the_example_says_that_it_is_simulated(cli):
+    assert "simulated" in cli("evaluate").stdout
+    assert cli("evaluate", "--json").json["data"]["simulated_example"]
+
+
+def test_pandas_arrow_and_paths_agree(example):
+    frames = [pd.read_csv(EXAMPLE / f"{name}.csv") for name in ("candidates", "truth", "molecules")]
+    expected = casmi_spec.evaluate("v3", example).mrr
+    assert (
+        casmi_spec.evaluate("v3", *frames).mrr
+        == casmi_spec.evaluate("v3", *map(pa.table, frames)).mrr
+        == expected
+    )
+
+
+def test_rows_with_no_score_are_counted_and_never_ranked(caplog):
+    rows = [
+        ("m", "x", "a", 0.1),
+        ("m", "x", "b", float("inf")),
+        ("m", "x", "c", float("nan")),
+        ("m", "x", "d", None),
+    ]
+    result = casmi_spec.evaluate(policy(), candidates(*rows), truth(("m", "a")))
+    assert (result.mrr, result.data.rows_without_score) == (1, 3)
+    assert "left out 3 rows" in caplog.text
+
+
+def test_no_shared_id_shows_examples_of_both():
+    with pytest.raises(InputError, match=r"'007'.*'7'"):
+        casmi_spec.evaluate(policy(), candidates(*ranked("x", "a", "007")), truth(("7", "a")))
+
+
+def test_a_reversed_channel_gets_a_hint(caplog):
+    assert casmi_spec.evaluate(
+        "v1", *simulated(100, {"up": 2, "noise": 0, "down": -2})
+    ).reversed_channels == ["down"]
+    assert "lower-is-better" in caplog.text
+
+
+def test_intervals_cover():
+    expected = casmi_spec.evaluate(policy(), *simulated(20_000, {"x": 1}, pool_size=5)).mrr
+    intervals = [
+        casmi_spec.evaluate(policy(), *simulated(100, {"x": 1}, pool_size=5, seed=seed)).ci
+        for seed in range(1, 151)
+    ]
+    assert 0.9 <= np.mean([low <= expected <= high for low, high in intervals]) < 1
+
+
+def test_explain_shows_the_list_that_evaluate_scored(example):
+    ranks = casmi_spec.evaluate("v3", example, ranks=True).ranks
+    for molecule in list(ranks)[::15]:
+        rows = casmi_spec.explain(molecule, "v3", example).candidates
+        assert (
+            next((row.position for row in rows if row.is_truth and row.position <= 25), None)
+            == ranks[molecule]
+        )
+
+
+def test_explain_gives_ranks_shares_and_moves():
+    rules = {
+        "gates": [
+            {"name": "cut", "when": {"feature": "rank", "of": "x", "above": 2}, "then": {"kind": "exclude"}}
+        ],
+        "slots": [{"name": "lift", "kind": "place", "channel": "y", "slots": [1]}],
+        "ranking": {"kind": "rrf", "k": 0, "weights": {"x": 4}},
+    }
+    result = casmi_spec.explain(
+        "m", policy(**rules), candidates(*ranked("x", "a b c"), *ranked("y", "b")), truth(("m", "c"))
+    )
+    first, second, removed = result.candidates
+    assert (first.smiles, first.ranks, first.moves) == ("b", {"x": 2, "y": 1}, ["lift: 2 to 1"])
+    assert first.shares == approx({"x": 2 / 3, "y": 1 / 3})
+    assert (second.moves, removed.position) == (["lift: 1 to 2"], None)
+    assert "a gate removed it (cut: removed)" in result.verdict
