@@ -46,7 +46,7 @@ def _chart_svg(chart: Chart) -> str:
     from matplotlib.figure import Figure
 
     with matplotlib.rc_context(_CHART_STYLE):
-        figure = Figure(figsize=(4.7, 3.1), layout="constrained")
+        figure = Figure(figsize=chart.size, layout="constrained")
         chart.draw(figure.add_subplot())
         buffer = io.StringIO()
         figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})

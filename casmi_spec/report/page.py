@@ -9,16 +9,28 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Literal
+from itertools import chain, count
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 from casmi_spec.core.results import Interval, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_NAMES = 30
+
 
 class Number(str):
-    """A number that is formatted already. It is right-aligned, and never escaped as a user's text is."""
+    """A cell's text, with the value and the interval behind it, which DataFrames and saved tables hold."""
+
+    value: "Cell"
+    ci: Interval | None
+
+    def __new__(cls, text: str, value: float | None = None, ci: Interval | None = None) -> Self:
+        cell = super().__new__(cls, text)
+        cell.value = text if value is None and ci is None else value
+        cell.ci = ci
+        return cell
 
 
 Cell = str | int | float | None
@@ -39,6 +51,8 @@ class PageTable:
 
     folded: bool = False
     """Too long for a terminal: left out there, and collapsed in HTML."""
+    name: str = ""
+    """What `to_frame` and saved files call it, if not its title. Give one where the title varies."""
 
     def without_blank_columns(self) -> "PageTable":
         used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]
@@ -54,10 +68,14 @@ class PageTable:
 
 @dataclass(frozen=True)
 class Chart:
-    """Shown in HTML only, so matplotlib is imported only then."""
+    """Drawn only for HTML or a saved figure, so matplotlib is imported only then."""
 
     title: str
     draw: Callable[["Axes"], None]
+    name: str = ""
+    """What a saved figure is called, if not its title."""
+    size: tuple[float, float] = (4.7, 3.1)
+    """In inches."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,7 @@ class Gallery:
 
 
 Block = Text | PageTable | Chart | Gallery
+Named = TypeVar("Named", PageTable, Chart)
 
 
 @dataclass(frozen=True)
@@ -101,19 +120,30 @@ def page_of(result: Result) -> Page:
     if find_spec(module := f"casmi_spec.report.pages.{name}"):
         page: Page = import_module(module).page(result)
         return page
-    rows: list[tuple[Cell, Cell]] = []
-    for field, value in result.model_dump(exclude={"signature"}).items():
-        named = (
-            {f"{field}: {key}": item for key, item in value.items()}
-            if isinstance(value, dict)
-            else {field: value}
-        )
-        rows += [(label.removeprefix("n_").replace("_", " "), _cell(item)) for label, item in named.items()]
+    rows = [(field.removeprefix("n_").replace("_", " "), value) for field, value in fields_of(result).items()]
     return Page(name.replace("_", " ").capitalize(), [PageTable("", ["", ""], rows)])
 
 
-def _cell(value: object) -> Cell:
-    return value if isinstance(value, int | float | None) else str(value)
+def fields_of(result: Result) -> dict[str, Cell]:
+    """The fields that hold one value, and those that hold a value for each of several names."""
+    fields: dict[str, object] = {}
+    for field, value in result.model_dump(exclude={"signature"}).items():
+        if isinstance(value, dict) and len(value) <= _MOST_NAMES:
+            fields |= {f"{field}: {key}": item for key, item in value.items()}
+        else:
+            fields[field] = value
+    return {name: value for name, value in fields.items() if isinstance(value, str | int | float | None)}
+
+
+def by_name(page: Page, kind: type[Named]) -> dict[str, Named]:
+    """A page's tables or charts, under distinct names that are safe in a file's name."""
+    named: dict[str, Named] = {}
+    for block in page.blocks:
+        if isinstance(block, kind):
+            stem = "_".join(re.findall(r"[a-z0-9]+", (block.name or block.title).lower()))[:60] or "summary"
+            names = chain([stem], (f"{stem}_{number}" for number in count(2)))
+            named[next(name for name in names if name not in named)] = block
+    return named
 
 
 def shown(cell: Cell) -> str:
@@ -124,9 +154,21 @@ def shown(cell: Cell) -> str:
     return "-" if cell is None else cell
 
 
+def number(value: float | None, spec: str, unit: str = "") -> Number | None:
+    """A number in a format of its own, such as `number(share, ".0%")`."""
+    return None if value is None else Number(f"{value:{spec}}{unit}", value)
+
+
 def signed(value: float) -> Number:
-    return Number(f"{value:+.4f}")
+    return Number(f"{value:+.4f}", value)
 
 
 def span(ci: Interval | None, sign: str = "") -> Number | None:
-    return None if ci is None else Number(f"{ci[0]:{sign}.4f} to {ci[1]:{sign}.4f}")
+    return None if ci is None else Number(f"{ci[0]:{sign}.4f} to {ci[1]:{sign}.4f}", ci=ci)
+
+
+def estimate(value: float | None, ci: Interval | None, spec: str = ".3f") -> Number | None:
+    """A number and its interval in one cell."""
+    if value is None or ci is None:
+        return number(value, spec)
+    return Number(f"{value:{spec}} ({ci[0]:{spec}} to {ci[1]:{spec}})", value, ci)
