@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, Ints, group_sum, stable_hashes
+from casmi_spec.core.arrays import Floats, Ints, group_sum
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval
+from casmi_spec.stats.folds import grouped_folds as grouped_folds
 
 BOOTSTRAP_DRAWS = 2000
+_LEAST_DRAWS_IN_A_TAIL = 10
 _CELLS_A_BLOCK = 2**16
 
 
@@ -16,14 +18,6 @@ def generator(seed: int) -> np.random.Generator:
     if seed < 0:
         raise InputError(f"the seed is {seed}; give a whole number from 0")
     return np.random.default_rng(seed)
-
-
-def grouped_folds(group: Ints, folds: int, seed: int) -> Ints:
-    """A fold for each molecule, the same for all of a group. There are fewer folds if groups are few."""
-    labels, member = np.unique(group, return_inverse=True)
-    shuffled = np.argsort(stable_hashes(map(str, labels.tolist()), salt=seed))
-    fold: Ints = (np.argsort(shuffled) % folds)[member]
-    return fold
 
 
 def _group_totals(values: Floats, group: Ints) -> Floats:
@@ -36,10 +30,10 @@ def blocks(draws: int, width: int) -> Iterator[int]:
     return (min(step, draws - start) for start in range(0, draws, step))
 
 
-def _draw_counts(groups: int, seed: int) -> Iterator[Floats]:
+def _draw_counts(groups: int, seed: int, total: int = BOOTSTRAP_DRAWS) -> Iterator[Floats]:
     """Blocks of [draw, group]: how often each group is picked."""
     rng = generator(seed)
-    for draws in blocks(BOOTSTRAP_DRAWS, groups):
+    for draws in blocks(total, groups):
         picks = rng.integers(groups, size=(draws, groups), dtype=np.int32)
         picks += np.arange(0, picks.size, groups, dtype=np.int32)[:, None]
         yield np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
@@ -57,9 +51,23 @@ def bootstrap_means(series: Sequence[Floats], group: Ints, seed: int, weight: Fl
     return means
 
 
-def central_interval(draws: Floats) -> Interval:
-    """The central 95%."""
-    ordered, tail = np.sort(draws), len(draws) // 40
+def bootstrap_sums(totals: Sequence[Floats], seed: int, level: float) -> Floats:
+    """[series, draw]: the sums of groups' totals, when the groups are drawn again with replacement."""
+    draws = max(BOOTSTRAP_DRAWS, round(2 * _LEAST_DRAWS_IN_A_TAIL / (1 - level)))
+    counts = _draw_counts(len(totals[0]), seed, draws)
+    # einsum adds in one fixed order, which BLAS does not promise.
+    return np.hstack([[np.einsum("dg,g", block, own) for own in totals] for block in counts])
+
+
+def sign_flip_sums(totals: Sequence[Floats], draws: int, seed: int) -> Floats:
+    """[series, draw]: the sums of groups' totals, when each group's sign is a coin toss."""
+    rng, columns = generator(seed), np.column_stack(totals)
+    shapes = ((count, len(columns)) for count in blocks(draws, len(columns)))
+    return np.concatenate([(rng.integers(2, size=n, dtype=np.int8) * 2.0 - 1) @ columns for n in shapes]).T
+
+
+def central_interval(draws: Floats, level: float = 0.95) -> Interval:
+    ordered, tail = np.sort(draws), round(len(draws) * (1 - level) / 2)
     return float(ordered[tail]), float(ordered[-1 - tail])
 
 
