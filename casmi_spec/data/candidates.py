@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,22 @@ from casmi_spec.core.arrays import Array, Bools, Floats, Ints, group_any, positi
 from casmi_spec.core.errors import InputError, examples, log
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.molecules import MOLECULE_COLUMNS, labels_of
+from casmi_spec.data.columns import (
+    DESCRIPTIVE_NUMBERS,
+    TEXT_COLUMNS,
+    RowValues,
+    as_array,
+    joined_column,
+    read_column,
+    rows_of,
+)
+from casmi_spec.data.declarations import (
+    DECLARATION_COLUMNS,
+    Declaration,
+    joined_declarations,
+    read_declarations,
+)
+from casmi_spec.data.molecules import MOLECULE_COLUMNS
 from casmi_spec.data.stamp import has_trusted_keys
 from casmi_spec.data.submission import split_guesses
 from casmi_spec.io.arrow import Coded, from_texts
@@ -26,8 +41,8 @@ from casmi_spec.io.table import Table, as_smiles
 CandidateSources = Source | Sequence[Source] | Mapping[str, Source]
 """One source, several, a glob, or a mapping from channel name to source."""
 
-_LAYOUT = Layout(("molecule_id", "smiles"), ("score", "rank", "channel", "spectrum_id", "key"))
-_OURS = _LAYOUT.required + _LAYOUT.optional
+_OURS = ("molecule_id", "smiles", "score", "rank", "channel", "spectrum_id", "key", *DECLARATION_COLUMNS)
+_LAYOUT = Layout(_OURS[:2], (*_OURS[2:], *TEXT_COLUMNS, *DESCRIPTIVE_NUMBERS))
 _NO_SCORES = frozenset(map(normal_name, MOLECULE_COLUMNS))
 _SCORE_AFFIX = re.compile(r"^score[\s_.-]+|[\s_.-]+score$", re.IGNORECASE)
 
@@ -43,8 +58,15 @@ class Candidates:
     spectrum: Coded | None
     key: Coded | None
     """Only if every row has a trusted one."""
-    features: dict[str, Array]
+    features: dict[str, RowValues]
+    """Every further column: priors, descriptions and the user's own."""
     rank_only: frozenset[str] = frozenset()
+    declarations: Mapping[str, Declaration] = field(default_factory=dict)
+    """By channel name; a channel that declares nothing may be absent."""
+
+    def column(self, name: str, index: Ints) -> Array | None:
+        """A further column at the given rows, as floats or Python strings; None if no table had it."""
+        return as_array(rows_of(self.features[name], index)) if name in self.features else None
 
     def rows(self, index: Ints | Bools) -> "Candidates":
         return replace(
@@ -55,7 +77,7 @@ class Candidates:
             score=self.score[index],
             spectrum=self.spectrum and self.spectrum.rows(index),
             key=self.key and self.key.rows(index),
-            features={name: values[index] for name, values in self.features.items()},
+            features={name: rows_of(values, index) for name, values in self.features.items()},
         )
 
 
@@ -118,19 +140,21 @@ def _columns_of(table: Table, channel: str, profile: MetricProfile) -> Candidate
         channels = threads.submit(table.filled_text, "channel") if "channel" in table else None
         score = threads.submit(table.numbers, "score") if "score" in table else None
         smiles = table.text("smiles")
+    named = channels.result() if channels else Coded.constant(channel, len(table))
     return Candidates(
         name=table.name,
         molecule=molecule.result(),
         smiles=as_smiles(smiles),
-        channel=channels.result() if channels else Coded.constant(channel, len(table)),
+        channel=named,
         score=score.result() if score else np.full(len(table), np.nan),
         spectrum=table.text("spectrum_id") if "spectrum_id" in table else None,
         key=table.text("key") if has_trusted_keys(table, profile) else None,
         features={
-            name: table.feature(name)
+            name: read_column(table, name)
             for name in table.data.column_names
             if name not in _OURS and not is_index_name(name)
         },
+        declarations=read_declarations(table, named),
     )
 
 
@@ -150,7 +174,7 @@ def _engine_columns(rows: Candidates) -> dict[str, str]:
     numeric = [
         name
         for name, values in rows.features.items()
-        if values.dtype != object and normal_name(name) not in _NO_SCORES and not _numbers_rows(values)
+        if not isinstance(values, Coded) and normal_name(name) not in _NO_SCORES and not _numbers_rows(values)
     ]
     marked = [name for name in rows.features if _SCORE_AFFIX.search(name)]
     return {name: _SCORE_AFFIX.sub("", name) for name in marked or numeric}
@@ -167,7 +191,7 @@ def _from_wide(rows: Candidates, engines: Mapping[str, str]) -> Candidates:
     parts = []
     for column, channel in engines.items():
         score = rows.features[column]
-        if score.dtype == object:
+        if isinstance(score, Coded):
             raise InputError(f"{rows.name}: column {column!r} holds text; leave a cell empty for no score")
         scored = replace(rows, channel=Coded.constant(channel, len(score)), score=score, features=features)
         parts.append(scored.rows(~np.isnan(score)))
@@ -211,15 +235,11 @@ def join_candidates(parts: Sequence[Candidates], name: str) -> Candidates:
         spectrum=Coded.joined(spectra) if any(part.spectrum for part in parts) else None,
         key=Coded.joined(keys) if len(keys) == len(parts) else None,
         features={
-            feature: _joined_feature(parts, feature)
+            feature: joined_column(
+                [part.features.get(feature, np.full(len(part.score), np.nan)) for part in parts]
+            )
             for feature in sorted({feature for part in parts for feature in part.features})
         },
         rank_only=rank_only,
+        declarations=joined_declarations((part.declarations for part in parts), name),
     )
-
-
-def _joined_feature(parts: Sequence[Candidates], feature: str) -> Array:
-    columns = [part.features.get(feature, np.full(len(part.score), np.nan)) for part in parts]
-    if any(column.dtype == object for column in columns):
-        columns = [labels_of(column) for column in columns]
-    return np.concatenate(columns)

@@ -1,5 +1,6 @@
 """A dataset: the user's tables read, joined and resolved once, for any number of policies."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
-from casmi_spec.data.candidates import CandidateSources, read_candidates, sources_of
+from casmi_spec.data.candidates import Candidates, CandidateSources, read_candidates, sources_of
 from casmi_spec.data.example import example_file
 from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
@@ -36,6 +37,8 @@ class Answers:
 class Dataset:
     """The tables, read and resolved. Pass it wherever candidates are taken."""
 
+    rows: Candidates
+    """The rows that were kept, which `Listing.row` indexes."""
     pool: Pool
     listings: dict[str, Listing]
     answers: Answers | None
@@ -48,6 +51,9 @@ class Dataset:
     def __repr__(self) -> str:
         sizes = counted(self.pool.n_molecules, "molecule"), counted(self.pool.n_candidates, "candidate")
         return f"<Dataset of {' and '.join(sizes)} from {examples(self.listings, 9)}>"
+
+    def with_channels(self, names: Collection[str]) -> "Dataset":
+        return replace(self, listings={name: rows for name, rows in self.listings.items() if name in names})
 
     def require_answers(self) -> Answers:
         if self.answers is None:
@@ -87,9 +93,10 @@ def load_dataset(
         require_shared_ids(rows.molecule.distinct(), rows.name, table.ids, table.name)
     ids = sorted(tables[0].ids if tables else rows.molecule.distinct())
 
-    pool, listings, summary = resolve(rows, ids, profile)
+    rows, pool, listings, summary = resolve(rows, ids, profile)
     pool = replace(pool, molecule_columns=molecule_columns(tables, ids))
     return Dataset(
+        rows=rows,
         pool=pool,
         listings=listings,
         answers=Answers(known, hits(pool, known), known.groups(), weight) if known else None,

@@ -1,6 +1,6 @@
 """The pool: each molecule's distinct candidate structures, and which channel scored which."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +9,8 @@ import numpy as np
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints, renumbering
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.data.columns import taken
+from casmi_spec.data.declarations import Role
 from casmi_spec.io.arrow import Coded, take
 from casmi_spec.io.layout import normal_name
 
@@ -24,6 +26,12 @@ class Listing:
     score: Floats
     spectrum: Ints | None
     rank_only: bool
+    row: Ints
+    """For each of these rows, its index in `Dataset.rows`."""
+    role: Role | None = None
+    lower_is_better: bool | None = None
+    scale: float | None = None
+    """With `role` and `lower_is_better`, what the table declares; None where it does not."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Pool:
             smiles=self.smiles.rows(kept),
             key=self.key and self.key.rows(kept),
             molecule_columns={name: values[molecules] for name, values in self.molecule_columns.items()},
-            candidate_columns={name: values[kept] for name, values in self.candidate_columns.items()},
+            candidate_columns=taken(self.candidate_columns, kept),
         )
 
     def has_molecule_column(self, name: str) -> bool:
@@ -76,7 +84,7 @@ class Pool:
         """A column of any of the user's tables, as one value a candidate."""
         if self.has_molecule_column(name):
             return self.molecule_column(name)[self.molecule]
-        return _column({**self.molecule_columns, **self.candidate_columns}, name, "the tables have")
+        return _column(self.candidate_columns, name, "the tables have", self.molecule_columns)
 
     @cached_property
     def compositions(self) -> tuple[Array, Floats]:
@@ -90,8 +98,8 @@ class Pool:
         return formulas[used.codes], np.array([known[text][1] for text in texts], dtype=float)[used.codes]
 
 
-def _column(columns: Mapping[str, Array], name: str, owners: str) -> Array:
-    for written, values in columns.items():
+def _column(columns: Mapping[str, Array], name: str, owners: str, others: Iterable[str] = ()) -> Array:
+    for written in columns:
         if normal_name(written) == normal_name(name):
-            return values
-    raise InputError(f"{owners} no column {name!r}; {suggestion(name, columns)}")
+            return columns[written]
+    raise InputError(f"{owners} no column {name!r}; {suggestion(name, {*columns, *others})}")

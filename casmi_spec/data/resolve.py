@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Bools, Ints, best_first, stable_hashes
+from casmi_spec.core.arrays import Bools, Ints, best_first, stable_hashes
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Record
 from casmi_spec.data.candidates import Candidates
+from casmi_spec.data.columns import by_candidate
+from casmi_spec.data.declarations import Declaration
 from casmi_spec.data.identity import example_texts, first_spellings, identities, index_in
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.io.arrow import Coded, each_text
@@ -27,7 +29,7 @@ class DataSummary(Record):
 
 def resolve(
     rows: Candidates, ids: list[str], profile: MetricProfile
-) -> tuple[Pool, dict[str, Listing], DataSummary]:
+) -> tuple[Candidates, Pool, dict[str, Listing], DataSummary]:
     n_rows, channels = len(rows.score), rows.channel.distinct()
     foreign = index_in(rows.molecule, ids) < 0
     unscored = ~np.isfinite(rows.score) & ~foreign
@@ -60,17 +62,22 @@ def resolve(
         molecule=molecule[speaker],
         smiles=rows.smiles.rows(speaker),
         key=rows.key and rows.key.rows(speaker),
-        candidate_columns={name: _per_candidate(values, candidate) for name, values in rows.features.items()},
+        candidate_columns=by_candidate(rows.features, candidate),
     )
     spectrum = rows.spectrum and rows.spectrum.sorted()
     listings = {}
     for name in sorted(channels):
-        own = np.flatnonzero(rows.channel.codes == channels.index(name))
+        own = np.flatnonzero(rows.channel.codes == channels.index(name)).astype(np.int32)
+        declared = rows.declarations.get(name, Declaration())
         listings[name] = Listing(
             candidate[own],
             rows.score[own],
             spectrum.codes[own] if spectrum and not spectrum.rows(own).is_empty().all() else None,
             name in rows.rank_only,
+            own,
+            declared.role,
+            declared.lower_is_better,
+            declared.scale,
         )
     summary = DataSummary(
         simulated_example=False,
@@ -81,26 +88,13 @@ def resolve(
         rows_of_other_molecules=int(foreign.sum()),
         molecules_without_candidates=int((np.bincount(pool.molecule, minlength=len(ids)) == 0).sum()),
     )
-    return pool, listings, summary
+    return rows, pool, listings, summary
 
 
 def _hash_order(molecule: Ints, smiles: Coded) -> Ints:
     # 52 bits are exact as floats, which is how they are sorted.
     hashes = stable_hashes(each_text(smiles.values)) >> 11
     return best_first(molecule, hashes[smiles.codes])
-
-
-def _per_candidate(values: Array, candidate: Ints) -> Array:
-    """Where a candidate's rows disagree, the largest value, so that row order plays no part."""
-    if values.dtype == object:
-        texts = sorted(set(values.tolist()))
-        code = {text: float(index) for index, text in enumerate(texts)}
-        largest = _per_candidate(np.array([code[text] for text in values.tolist()]), candidate)
-        chosen: Array = np.array(texts, dtype=object)[largest.astype(int)]
-        return chosen
-    largest = np.full(int(candidate.max()) + 1, np.nan)
-    np.fmax.at(largest, candidate, values)
-    return largest
 
 
 def _warn(rows: Candidates, left_out: Bools, reason: str, shown: Coded) -> None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.io.arrow import Coded, each_text, take, to_floats, to_mask
+from casmi_spec.io.arrow import Coded, each_text, from_texts, take, to_floats, to_mask
 from casmi_spec.io.nulls import NULL_WORDS
 from casmi_spec.io.numbers import NotANumberError, parse_numbers
 
@@ -86,15 +86,26 @@ class Table:
             row = int(np.argmax(coded.codes == error.index))
             raise InputError(f"{self.where(row)}: {column} is {error}") from None
 
-    def feature(self, column: str) -> Array:
-        """A user's own column: numbers if it holds only numbers, else one Python string a row."""
+    def numbers_or_text(self, column: str) -> Floats | Coded:
+        """A user's own column: numbers if it holds only numbers, and otherwise text."""
         if pa.types.is_nested(self.data[column].type):
             cells = self.data[column].to_pylist()
-            return np.array(["" if cell is None else str(cell) for cell in cells], dtype=object)
+            return Coded.of(from_texts(["" if cell is None else str(cell) for cell in cells]))
         try:
             return self.numbers(column)
         except InputError:
-            return self.text(column).mapped(unless_null).objects()
+            return self.text_or_empty(column)
+
+    def text_or_empty(self, column: str) -> Coded:
+        """As `text`, with the words for "no value" (`NA`, `null`) as the empty string."""
+        coded = self.text(column)
+        is_null = pc.is_in(coded.values, value_set=from_texts(sorted(NULL_WORDS)))
+        return coded.renamed(pc.if_else(is_null, from_texts([""])[0], coded.values))
+
+    def feature(self, column: str) -> Array:
+        """As `numbers_or_text`, with text as one Python string for each row."""
+        values = self.numbers_or_text(column)
+        return values.objects() if isinstance(values, Coded) else values
 
 
 def stacked(tables: Sequence[Table]) -> Table:

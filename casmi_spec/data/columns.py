@@ -1,0 +1,109 @@
+"""The further columns of a candidates table, and how a candidate's rows become one value."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
+
+from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.table import Table
+
+RowValues = Floats | Coded
+"""One value for each row: numbers with NaN for no value, or coded text with "" for no value."""
+
+PRIOR_PREFIX = "prior_"
+PRIOR_DATABASES = "prior_databases"
+TEXT_COLUMNS = ("name", "formula", "adduct", "database_ids", PRIOR_DATABASES)
+"""Text even where every cell looks like a number, so that an id keeps its zeros."""
+DESCRIPTIVE_NUMBERS = ("precursor_mz", "retention_time_s", "mass_error_ppm", "matched_peaks")
+
+
+def read_column(table: Table, name: str) -> RowValues:
+    return table.text_or_empty(name) if name in TEXT_COLUMNS else table.numbers_or_text(name)
+
+
+def rows_of(values: RowValues, index: Ints | Bools) -> RowValues:
+    return values.rows(index) if isinstance(values, Coded) else values[index]
+
+
+def as_array(values: RowValues) -> Array:
+    return values.objects() if isinstance(values, Coded) else values
+
+
+def joined_column(parts: list[RowValues]) -> RowValues:
+    """One after another. If any part is text, the numbers of the others become text."""
+    if any(isinstance(part, Coded) for part in parts):
+        return Coded.joined([part if isinstance(part, Coded) else _as_text(part) for part in parts])
+    return np.concatenate([as_array(part) for part in parts])
+
+
+def _as_text(numbers: Floats) -> Coded:
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    texts = ["" if np.isnan(number) else f"{number:.15g}" for number in distinct]
+    return Coded(from_texts([]), codes).renamed(from_texts(texts))
+
+
+class LazyColumns(Mapping[str, Array]):
+    """Columns that are worked out when they are first read, since most never are."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], Array]]) -> None:
+        self._makers = makers
+        self._made: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._made:
+            self._made[name] = self._makers[name]()
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+
+def taken(columns: Mapping[str, Array], index: Ints | Bools) -> LazyColumns:
+    return LazyColumns({name: partial(_taken, columns, name, index) for name in columns})
+
+
+def _taken(columns: Mapping[str, Array], name: str, index: Ints | Bools) -> Array:
+    return columns[name][index]
+
+
+def by_candidate(columns: Mapping[str, RowValues], candidate: Ints) -> LazyColumns:
+    """One value for each candidate, from one for each row. Row order plays no part."""
+    return LazyColumns(
+        {
+            name: partial(_union if name == PRIOR_DATABASES else _largest, values, candidate)
+            for name, values in columns.items()
+        }
+    )
+
+
+def _largest(values: RowValues, candidate: Ints) -> Array:
+    if isinstance(values, Coded):
+        texts = values.sorted()
+        return Coded(texts.values, _largest(texts.codes.astype(float), candidate).astype(np.int32)).objects()
+    largest = np.full(int(candidate.max()) + 1, np.nan)
+    np.fmax.at(largest, candidate, values)
+    return largest
+
+
+def _union(values: RowValues, candidate: Ints) -> Array:
+    """Every name in any of a candidate's rows, in alphabetical order and joined by ';'."""
+    cells = values if isinstance(values, Coded) else _as_text(values)
+    listed = [{name.strip().lower() for name in cell.split(";")} - {""} for cell in cells.distinct()]
+    # Each candidate's set is kept as a number, and the sets are extended by one name at a time.
+    sets, number = [""], np.zeros(int(candidate.max()) + 1, dtype=np.int64)
+    for name in sorted(set().union(*listed)):
+        gaining = candidate[np.array([name in names for names in listed])[cells.codes]]
+        before = number[gaining]
+        present = np.bincount(before, minlength=len(sets)) > 0
+        number[gaining] = len(sets) + np.cumsum(present)[before] - 1
+        sets += [f"{sets[index]};{name}".lstrip(";") for index in np.flatnonzero(present)]
+    united: Array = np.array(sets, dtype=object)[number]
+    return united
