@@ -65,7 +65,11 @@ def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[T
 def _pieces(path: Path, header: Header, skip: int, names: list[str], streaming: bool) -> Iterator[pa.Table]:
     options = {
         "read_options": pa.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-        "parse_options": pa.csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True),
+        "parse_options": pa.csv.ParseOptions(
+            delimiter=header.delimiter,
+            quote_char='"' if header.quoted else False,
+            newlines_in_values=header.quoted,
+        ),
         "convert_options": pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     }
     rows_read = 0
@@ -109,7 +113,9 @@ def _records(path: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
                     yield decoded(line, path, first_line=number)
         ran_out = True
 
-    reader = csv.reader(lines(), delimiter=header.delimiter)
+    reader = csv.reader(
+        lines(), delimiter=header.delimiter, quoting=csv.QUOTE_MINIMAL if header.quoted else csv.QUOTE_NONE
+    )
     while True:
         line = header.line + reader.line_num + 1
         usual_limit = csv.field_size_limit(_CELL_CHARACTERS)

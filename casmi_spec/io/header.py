@@ -16,6 +16,7 @@ class Header:
     """From 1."""
     delimiter: str
     names: list[str]
+    quoted: bool
 
 
 def _fields(line: str, delimiter: str) -> list[str]:
@@ -30,7 +31,9 @@ def find_header(lines: Sequence[str], layout: Layout) -> Header | None:
     nearest: tuple[tuple[int, int], Header] | None = None
     for number, line in enumerate(lines[: limits.HEADER_SEARCH_LINES], start=1):
         for delimiter in DELIMITERS if line.strip() else ():
-            header = Header(number, delimiter, _fields(line, delimiter))
+            header = Header(
+                number, delimiter, _fields(line, delimiter), layout.quoted_tabs or delimiter != "\t"
+            )
             missing = len(layout.missing(header.names))
             if not missing:
                 return header

@@ -45,8 +45,11 @@ class Layout:
     spellings: Mapping[str, Sequence[str]] = field(default_factory=lambda: {"smiles": STRUCTURE_NAMES})
     """For one of our names, the names it may have in the file, best first. By default, just itself."""
     remedy: str = "rename or add it"
+    quoted_tabs: bool = True
+    """False for writers that never escape a quote: between tabs, a quote is then an ordinary character."""
 
-    def _matches(self, ours: str, names: Sequence[str]) -> list[int]:
+    def matches(self, ours: str, names: Sequence[str]) -> list[int]:
+        """The positions of the columns that have the best of the names that `ours` may have."""
         normal = [normal_name(name) for name in names]
         for spelling in self.spellings.get(ours, (ours,)):
             if (wanted := normal_name(spelling)) in normal:
@@ -54,7 +57,7 @@ class Layout:
         return []
 
     def missing(self, names: Sequence[str]) -> list[str]:
-        return [ours for ours in self.required if not self._matches(ours, names)]
+        return [ours for ours in self.required if not self.matches(ours, names)]
 
     def resolve(self, names: Sequence[str], where: str) -> list[str]:
         """A distinct name for each column: ours where it is one of ours."""
@@ -63,7 +66,7 @@ class Layout:
             raise NoColumnError(f"{where}: no column {wanted} among {examples(names, 12)}; {self.remedy}")
         ours_at = {}
         for ours in (*self.required, *self.optional):
-            found = self._matches(ours, names)
+            found = self.matches(ours, names)
             if len(found) > 1:
                 twins = examples(names[index] for index in found)
                 raise InputError(f"{where}: the columns {twins} could each be {ours!r}; keep one")
