@@ -30,8 +30,8 @@ class Masks:
     class_1: CandidateSources
     class_2: CandidateSources
     class_3: CandidateSources
-    class_prior: Sequence[float] = CLASS_PRIOR
-    """How much each run counts in a fit."""
+    class_prior: Sequence[float] | None = None
+    """The shares of the three classes. By default they are the policy's own."""
 
     @property
     def runs(self) -> list[CandidateSources]:
@@ -40,6 +40,13 @@ class Masks:
     def read(
         self, truth: Truth, molecules: Molecules | None, profile: MetricProfile
     ) -> tuple[Candidates, Truth, Molecules | None, Floats]:
+        rows, known, described = self.joined(truth, molecules, profile)
+        prior = self.class_prior or CLASS_PRIOR
+        return rows, known, described, class_weights(known.molecules.columns["class"], prior)
+
+    def joined(
+        self, truth: Truth, molecules: Molecules | None, profile: MetricProfile
+    ) -> tuple[Candidates, Truth, Molecules | None]:
         others = truth.molecules.columns.get(OTHER_SPECTRA, np.ones(len(truth.ids)))
         left_out = {f"{name}@1" for name, count in zip(truth.ids, others, strict=True) if count == 0}
         parts = []
@@ -66,7 +73,6 @@ class Masks:
             join_candidates(parts, "the runs under masks"),
             tripled_truth,
             molecules and _tripled(molecules, left_out)[0],
-            class_weights(tripled.columns["class"], self.class_prior),
         )
 
 

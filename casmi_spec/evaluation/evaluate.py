@@ -14,7 +14,6 @@ from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.calibration import Calibration, calibration_of
 from casmi_spec.evaluation.crossfit import Scored, cross_fit, score_fitted
-from casmi_spec.evaluation.direction import warn_of_reversed_channels
 from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.evaluation.score import ranks_by_id
 from casmi_spec.evaluation.summary import Measurements, Summary, class_labels, groups_by
@@ -26,6 +25,7 @@ from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.guesses import Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
+from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.training import Training
 from casmi_spec.stats.classes import Blend, blend
 

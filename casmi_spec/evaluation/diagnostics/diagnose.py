@@ -21,10 +21,10 @@ from casmi_spec.evaluation.diagnostics.pool_size import PoolSize, pool_size
 from casmi_spec.evaluation.diagnostics.row_order import RowOrder, row_order
 from casmi_spec.evaluation.diagnostics.sensors import SensorFailure, sensor_failure
 from casmi_spec.evaluation.diagnostics.witnesses import Witnesses, witnesses
-from casmi_spec.evaluation.direction import warn_of_reversed_channels
 from casmi_spec.io.read import Source
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource, load_policy
+from casmi_spec.stages.direction import warn_of_reversed_channels
 
 
 class Diagnosis(Result):
