@@ -8,13 +8,13 @@ from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import ChannelRule
 from casmi_spec.stages.conditions import AllOf, AnyOf, Not, Predicate
 from casmi_spec.stages.features import FEATURES
-from casmi_spec.stages.gates import AnyAction, Gate
-from casmi_spec.stages.ranking import Ranking
-from casmi_spec.stages.slots import AnySlotRule
+from casmi_spec.stages.gates import GATES, Gate
+from casmi_spec.stages.ranking import RANKINGS
+from casmi_spec.stages.slots import SLOT_RULES
 
 
-def kinds(union):
-    return {stage.model_fields["kind"].default: stage for stage in get_args(get_args(union)[0])}
+def kinds(registry):
+    return {stage.model_fields["kind"].default: stage for stage in registry.built_in}
 
 
 def _default(field):
@@ -54,9 +54,10 @@ def reference_page():
         *_section(2, "Channels", ChannelRule),
         *_section(2, "Gates", Gate),
     ]
-    for heading, union in ((None, AnyAction), ("## Rankings", Ranking), ("## Slot rules", AnySlotRule)):
-        parts += [heading] * bool(heading)
-        parts += [part for kind, stage in kinds(union).items() for part in _section(3, f"`{kind}`", stage)]
+    for heading, registry in ((None, GATES), ("## Rankings", RANKINGS), ("## Slot rules", SLOT_RULES)):
+        if heading:
+            parts.append(heading)
+        parts += [part for kind, stage in kinds(registry).items() for part in _section(3, f"`{kind}`", stage)]
     parts += _section(2, "Conditions", Predicate)
     parts += [
         "\n".join(

@@ -1,9 +1,11 @@
 """The RDKit release in use, which every key depends on, and the signature that names it."""
 
+from collections.abc import Mapping
+
 import rdkit
 
 from casmi_spec.core.errors import InputError
-from casmi_spec.core.profiles import MetricProfile
+from casmi_spec.core.profiles import PROFILES, MetricProfile
 from casmi_spec.core.results import Signature
 from casmi_spec.core.settings import current_settings
 from casmi_spec.core.version import __version__
@@ -27,12 +29,19 @@ def require_rdkit(profile: MetricProfile) -> bool:
     return True
 
 
-def sign(profile: MetricProfile, *, policy: str | None = None, seed: int | None = None) -> Signature:
+def sign(
+    profile: MetricProfile,
+    *,
+    policy: str | None = None,
+    seed: int | None = None,
+    plugins: Mapping[str, str] | None = None,
+) -> Signature:
     return Signature(
-        metric=profile.name,
+        metric=f"{profile.name}({profile.digest})" if profile.digest else profile.name,
         rdkit=rdkit_version(),
         rdkit_override=require_rdkit(profile),
         version=__version__,
         policy=policy,
         seed=seed,
+        plugins=dict(sorted({**PROFILES.plugins_of(profile.name), **(plugins or {})}.items())),
     )

@@ -83,10 +83,9 @@ folds = click.option(
 )
 metric = click.option(
     "--metric",
-    type=click.Choice(list(PROFILES)),
     default=DEFAULT_METRIC,
     show_default=True,
-    help="Metric profile.",
+    help=f"The metric profile: {', '.join(PROFILES)}, a plug-in's, or a YAML file.",
 )
 ppm = click.option(
     "--ppm",

@@ -74,11 +74,6 @@ def _problem(error: ErrorDetails, document: Document) -> str:
         path += context["path"]
     elif kind == "missing":
         message = f"`{path[-1]}` is missing; add it"
-    elif kind == "union_tag_not_found":
-        message = "`kind` is missing; add it"
-    elif kind == "union_tag_invalid":
-        path += ("kind",)
-        message = f"there is no kind {clipped(context['tag'])!r}; {_nearest(context['tag'], context['expected_tags'])}"
     elif kind == "literal_error" and path[-1:] in (("schema_version",), ("format_version",)):
         message = f"this release reads version {context['expected']}; a higher one needs a newer casmi-spec"
     elif kind == "literal_error" and isinstance(error["input"], str):

@@ -1,8 +1,14 @@
 """Metric profiles: everything that differs between benchmarks, as data."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from casmi_spec.core.errors import InputError, suggestion
+from casmi_spec.core.plugins import Registry
+
+if TYPE_CHECKING:
+    from casmi_spec.core.profile_file import DeclaredProfile
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,13 @@ class MetricProfile:
     rdkit: str | None
     """The RDKit release that defines the key, where the benchmark names one."""
     de_novo: DeNovo | None = None
+    digest: str | None = None
+    """Of a profile that a user declared, whose name alone does not say what it is."""
+
+    @property
+    def key_recipe(self) -> str:
+        """The shipped profile whose keys are this profile's. Caches and stamps go by it."""
+        return CASMI26.name if self.canonical_tautomer else MASSSPECGYM.name
 
 
 CASMI26 = MetricProfile(
@@ -50,11 +63,26 @@ MASSSPECGYM = MetricProfile(
         top_k=(1, 10), morgan_radius=2, morgan_bits=2048, mces_threshold=15, mces_without_guess=100
     ),
 )
-PROFILES = {profile.name: profile for profile in (CASMI26, MASSSPECGYM)}
 DEFAULT_METRIC = CASMI26.name
+PROFILES: Registry[MetricProfile] = Registry("metric profile", "casmi_spec.metrics", MetricProfile)
+PROFILES.add(CASMI26.name, CASMI26)
+PROFILES.add(MASSSPECGYM.name, MASSSPECGYM)
+
+MetricSource: TypeAlias = "str | os.PathLike[str] | MetricProfile | DeclaredProfile"
+"""A profile, its name, or the path of a YAML file that declares one."""
 
 
-def profile_named(name: str) -> MetricProfile:
-    if name not in PROFILES:
-        raise InputError(f"there is no metric profile {name!r}; {suggestion(name, PROFILES)}")
-    return PROFILES[name]
+def is_profile_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".yaml", ".yml")
+
+
+def profile_named(source: MetricSource) -> MetricProfile:
+    if isinstance(source, MetricProfile):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return source.profile()
+    if is_profile_file(source):
+        from casmi_spec.core.profile_file import read_profile
+
+        return read_profile(Path(source)).profile()
+    return PROFILES.named(os.fspath(source))

@@ -1,7 +1,5 @@
 """`apply`: from candidates to a submission, with no truth."""
 
-from dataclasses import replace
-
 from pydantic import Field
 
 from casmi_spec.chem.release import sign
@@ -97,6 +95,4 @@ def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -
             "or pass --allow-other-channels to use only those in common"
         )
     log.warning(f"using only the channels in common: {'; '.join(problems)}")
-    return replace(
-        dataset, listings={name: rows for name, rows in dataset.listings.items() if name not in unknown}
-    )
+    return dataset.with_channels([name for name in dataset.listings if name not in unknown])

@@ -8,11 +8,13 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.profiles import CASMI26
 from casmi_spec.core.results import Record, Result
+from casmi_spec.data.declarations import ROLES
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
-from casmi_spec.stages.channels import ROLES, matches
+from casmi_spec.policy.suitability import hidden_columns_read
+from casmi_spec.stages.channels import matches
 from casmi_spec.stages.conditions import AllOf, AnyOf, Condition, Predicate, Rule
-from casmi_spec.stages.features import READS_CLASS, Quantity
+from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.gates.boost import Boost
 from casmi_spec.stages.gates.earliest_slot import EarliestSlot
 from casmi_spec.stages.gates.exclude import Exclude
@@ -48,7 +50,7 @@ def check_policy(policy: PolicySource, *, strict: bool = False) -> PolicyCheck:
         return PolicyCheck(signature=sign(CASMI26), valid=False, passed=False, findings=findings)
     findings = [*_shadowed_channels(loaded), *_single_rules(loaded), *_rule_pairs(loaded)]
     return PolicyCheck(
-        signature=sign(loaded.profile, policy=loaded.digest),
+        signature=loaded.sign(),
         valid=True,
         passed=not (strict and findings),
         findings=findings,
@@ -75,8 +77,11 @@ def _single_rules(policy: Policy) -> Iterator[Problem]:
                 f"{_FIRST_CHEAP_SLOT} usually loses more than it gains; add a condition, or use break_even"
             )
             yield Problem(code="fixed-quota", rule=name, message=message)
-        if any(isinstance(part, Quantity) and part.reads_class for part in rule.parts()):
-            yield Problem(code="reads-class", rule=name, message=f"it {READS_CLASS}")
+        if hidden_columns_read(rule):
+            message = (
+                "it reads the novelty class, which is not known for a real unknown, so it cannot be scored"
+            )
+            yield Problem(code="reads-class", rule=name, message=message)
         floors = rule.floors if isinstance(rule, BreakEven) and not isinstance(rule.floors, str) else []
         if any(later > earlier for earlier, later in pairwise(floors)):
             message = "its floors rise, but a candidate that clears one slot's floor may take any later slot"

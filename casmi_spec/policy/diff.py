@@ -5,9 +5,8 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core.results import Record, Result
-from casmi_spec.policy.document import Policy
+from casmi_spec.policy.document import Policy, sign_policies
 from casmi_spec.policy.loader import PolicySource, load_policy
 
 
@@ -27,7 +26,7 @@ def diff_policies(first: PolicySource, second: PolicySource) -> PolicyDiff:
     """Rules are matched by name and channel entries by pattern, so that an insertion shows as one."""
     one, other = load_policy(first), load_policy(second)
     return PolicyDiff(
-        signature=sign(one.profile, policy=f"{one.digest}+{other.digest}"),
+        signature=sign_policies(one.profile, [one, other]),
         names=(one.name, other.name),
         same=one.digest == other.digest,
         differences=list(_differences("", _by_name(one), _by_name(other))),

@@ -1,18 +1,24 @@
 """Fitting and running a policy on arrays. `run` is given no truth, so it cannot use any."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from casmi_spec.core.arrays import Bools, marked, stable_hashes
-from casmi_spec.core.errors import examples, log
+from casmi_spec.core.errors import log
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.policy.document import Policy
+from casmi_spec.policy.suitability import (
+    notes_on,
+    refuse_hidden_columns,
+    refuse_misspelt_names,
+    refuse_wrong_scales,
+)
 from casmi_spec.stages.base import PolicyPart, fitted
-from casmi_spec.stages.features import READS_CLASS, Quantity
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import Ranking
-from casmi_spec.stages.search import Search
+from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stages.training import Training
 
 # A few dozen coefficients are settled long before this, and the time and memory of a fit stay bounded.
@@ -34,24 +40,25 @@ class Run:
     """The state after each rule and the ranking, if a trace was asked for."""
 
 
-def open_search(dataset: Dataset, policy: Policy) -> Search:
+def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[str] = ()) -> Search:
+    """The dataset as the policy reads it. `absent_channels` are known to exist, so their names are no slips."""
+    refuse_misspelt_names(policy, [*dataset.listings, *absent_channels])
     # Sorting the channels is most of a simple policy's cost, so the last reading of them is kept.
     rules, search = dataset.memo.get("search", (None, None))
     if not isinstance(search, Search) or rules != policy.channels:
         search = Search.open(dataset.pool, dataset.listings, policy.channels)
         dataset.memo["search"] = policy.channels, search
-    for name, rule in policy.rules.items():
-        for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):
-            if quantity.reads_class:
-                log.warning(f"{name} {READS_CLASS}")
-            if ranked := quantity.unscored_channels(search):
-                log.warning(
-                    f"{name} reads the scores of {examples(ranked)}, but there are only ranks: no value"
-                )
+    refuse_wrong_scales(policy, search, dataset)
+    said = dataset.memo.setdefault("notes", set())
+    for note in notes_on(policy, search):
+        if note not in said:
+            said.add(note)
+            log.warning(note)
     return search
 
 
 def open_training(dataset: Dataset, policy: Policy) -> Training:
+    refuse_hidden_columns(policy)
     answers = dataset.require_answers()
     return Training(open_search(dataset, policy), answers.hit, answers.group, answers.weight)
 
@@ -104,25 +111,32 @@ def fit_policy(policy: Policy, training: Training) -> Fitted:
 
 
 def _ranked(search: Search, ranking: Ranking) -> Lists:
-    lists = Lists.ranked(search, ranking.apply(search))
-    return (
-        lists if search.earliest is None else lists.told_apart_by(search.earliest[lists.candidate]).arranged()
-    )
+    return Lists.ranked(search, ranking.apply(search)).arranged()
 
 
 def run(model: Fitted, search: Search, *, trace: bool = False) -> Run:
     policy = model.policy
     search = _with_first_pass(search, policy, model.first_pass)
     names = iter(policy.rule_names)
+    never = np.zeros(search.pool.n_molecules, dtype=bool)
     fired: dict[str, Bools] = {}
     steps: list[tuple[str, Search | Lists]] = []
+
+    def record(name: str, state: Search | Lists) -> None:
+        if trace:
+            steps.append((name, state))
+
+    # With no fit there are no probabilities, and a rule that needs them is left idle.
     for gate, name in zip(policy.gates, names, strict=False):
-        search, fired[name] = gate.apply(search)
-        steps += [(name, search)] * trace
+        idle = gate.needs_probabilities and not isinstance(search.first_pass, Probabilities)
+        search, fired[name] = (search, never) if idle else gate.apply(search)
+        record(name, search)
     lists = _ranked(search, policy.ranking)
-    steps += [("ranking", lists)] * trace
+    record("ranking", lists)
     for rule, name in zip(policy.slots, names, strict=True):
-        before, lists = lists, rule.apply(lists)
+        before = lists
+        if not rule.needs_probabilities or isinstance(lists.scores, Probabilities):
+            lists = rule.apply(lists)
         fired[name] = lists.differs_from(before)
-        steps += [(name, lists)] * trace
+        record(name, lists)
     return Run(lists, fired, steps)

@@ -21,6 +21,19 @@ class PolicyPart(StrictModel):
         """Whether this part itself, apart from those inside it, learns from data."""
         return False
 
+    def runs_unfitted(self) -> bool:
+        """Whether it can be applied before any fit. One that learns can, if it has values to start from."""
+        return not self.fits()
+
+    def columns_read(self) -> list[str]:
+        """The columns of the user's tables that this part itself reads."""
+        return []
+
+    @property
+    def channel_names(self) -> list[str]:
+        """The roles and channel patterns that this part itself names."""
+        return []
+
     def parts(self) -> Iterator["PolicyPart"]:
         """This part and all those inside it."""
         yield self
@@ -31,6 +44,12 @@ class PolicyPart(StrictModel):
 
     def needs_fit(self) -> bool:
         return any(part.fits() for part in self.parts())
+
+
+class Stage(PolicyPart):
+    """A gate's action, a ranking or a slot rule: a part that a policy names by its `kind`."""
+
+    kind: str
 
 
 def fitted(learned: T | None) -> T:

@@ -1,9 +1,10 @@
 """Channels: how a policy declares them, and their scores and ranks as arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,12 +25,12 @@ from casmi_spec.core.arrays import (
     run_starts,
     scattered,
 )
+from casmi_spec.core.errors import InputError
+from casmi_spec.data.declarations import ROLES as ROLES
+from casmi_spec.data.declarations import Role as Role
 from casmi_spec.data.identity import pairs
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.stages.base import PolicyPart
-
-Role = Literal["library", "database", "expansion"]
-ROLES: tuple[Role, ...] = get_args(Role)
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -43,7 +44,23 @@ class ChannelRule(PolicyPart):
     role: Role = Field(
         "database", description="Which classes it searches: `library` 1, `database` 1 and 2, `expansion` 3."
     )
-    lower_is_better: bool = Field(False, description="For scores such as distances and p-values.")
+    from_table: bool | None = Field(
+        None,
+        description="Where a table declares a channel's role, go by that rather than by the name: the entry takes "
+        "the channel if the declared role is the entry's, and passes it over if not.",
+    )
+    lower_is_better: bool = Field(
+        False, description="For scores such as distances and p-values. A table may also declare this."
+    )
+    scale: float | None = Field(
+        None,
+        gt=0,
+        description="The scores are similarities from 0 to this, such as 100. They are divided by it, so that "
+        "thresholds run from 0 to 1. A table may also declare this.",
+    )
+    depth: int | None = Field(
+        None, ge=1, description="Read only this many of its best rows for each molecule. By default, all."
+    )
     over_spectra: Literal["max", "mean", "sum", "rrf"] = Field(
         "max", description="How scores for each `spectrum_id` become one a molecule. `max` takes the best."
     )
@@ -53,6 +70,13 @@ class ChannelRule(PolicyPart):
         0.9, ge=0, le=1, description="POD: the chance that it finds what is in its classes."
     )
     working: float = Field(1, ge=0, le=1, description="The chance that it ran properly; multiplies the POD.")
+
+    @property
+    def channel_names(self) -> list[str]:
+        return [self.match]
+
+    def takes(self, name: str, declared_role: str | None) -> bool:
+        return declared_role == self.role if self.from_table and declared_role else matches(name, self.match)
 
 
 @dataclass(frozen=True)
@@ -71,6 +95,11 @@ class Channel:
     """For each molecule."""
     searched: Bools
     """For each molecule: False where a gate switched it off, which is no evidence of anything."""
+
+    @property
+    def scale(self) -> float | None:
+        """1 if the scores are declared to be similarities, as they have been divided by their scale; else None."""
+        return self.rule.scale and 1.0
 
     def rows(self, keep: Bools) -> "Channel":
         if keep.all():
@@ -125,9 +154,32 @@ class Channel:
         return ratio(centred, deviation[self.molecule])
 
 
+def rule_for(name: str, listing: Listing, rules: Sequence[ChannelRule]) -> ChannelRule:
+    """The policy's entry for a channel, with the direction and scale that its table declares."""
+    rule = next((rule for rule in rules if rule.takes(name, listing.role)), None)
+    if rule is None:
+        raise InputError(f"no entry of the policy's `channels` matches {name!r}; add one, such as '*'")
+    if rule.lower_is_better and listing.lower_is_better is False:
+        raise InputError(
+            f"the policy reads {name!r} as lower-is-better, but its table declares that higher is better; "
+            "correct whichever is wrong"
+        )
+    if rule.scale and listing.scale and rule.scale != listing.scale:
+        raise InputError(
+            f"the policy gives {name!r} the scale {rule.scale:g}, but its table declares {listing.scale:g}; "
+            "correct whichever is wrong"
+        )
+    return rule.having(
+        lower_is_better=rule.lower_is_better or bool(listing.lower_is_better),
+        scale=rule.scale or listing.scale,
+    )
+
+
 def open_channel(name: str, rule: ChannelRule, listing: Listing, pool: Pool) -> Channel:
     sign = -1.0 if rule.lower_is_better and not listing.rank_only else 1.0
     score = sign * listing.score
+    if rule.scale and not listing.rank_only:
+        score /= rule.scale
     if listing.spectrum is None or rule.over_spectra == "max":
         best = np.full(pool.n_candidates, -np.inf)
         np.maximum.at(best, listing.candidate, score)

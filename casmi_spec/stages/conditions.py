@@ -62,6 +62,10 @@ class Predicate(Quantity):
             raise ValueError("give `lowest` or `highest`, not both")
         return self
 
+    @property
+    def bounds(self) -> list[float]:
+        return [getattr(self, name) for name in _BOUNDS if getattr(self, name) is not None]
+
     def fits(self) -> bool:
         return bool(self.lowest or self.highest)
 
@@ -182,6 +186,10 @@ class Rule(PolicyPart):
     def action(self) -> PolicyPart:
         """The stage that does the work: a gate's `then`, or else the rule itself."""
         return self
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return any(isinstance(part, Quantity) and part.first_pass == "probabilities" for part in self.parts())
 
     def with_condition_fitted(self, search: Search) -> Self:
         return self.having(when=self.when.fit(search)) if self.when else self

@@ -19,7 +19,6 @@ from casmi_spec.core.arrays import (
     scattered,
 )
 from casmi_spec.core.errors import InputError, suggestion
-from casmi_spec.io.layout import normal_name
 from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.search import Probabilities, Search
@@ -27,7 +26,6 @@ from casmi_spec.stages.target import channels_named
 
 Level = Literal["molecule", "candidate"]
 Channels = Sequence[Channel]
-READS_CLASS = "reads `class`, which is not known for a real unknown, so its score here flatters it"
 
 
 @dataclass(frozen=True)
@@ -141,7 +139,11 @@ def _in_pool(search: Search) -> Floats:
 
 FEATURES = {
     "top_score": Feature(
-        "molecule", "The best score of `of`, in the engine's units.", _top_score, 1, reads_scores=True
+        "molecule",
+        "The best score of `of`, in the engine's units, or from 0 to 1 if a scale is declared.",
+        _top_score,
+        1,
+        reads_scores=True,
     ),
     "margin": Feature(
         "molecule",
@@ -232,16 +234,13 @@ class Quantity(PolicyPart):
     def channel_names(self) -> list[str]:
         return [name for name in (self.of, self.versus) if name is not None]
 
-    @property
-    def reads_class(self) -> bool:
-        return normal_name(self.column or "") == "class"
+    def columns_read(self) -> list[str]:
+        return [] if self.column is None else [self.column]
 
-    def unscored_channels(self, search: Search) -> list[str]:
-        """The channels whose scores it reads, but which have only ranks."""
+    def scores_read(self, search: Search) -> list[Channel]:
+        """The channels whose scores it reads."""
         names = self.channel_names if self.feature and FEATURES[self.feature].reads_scores else []
-        return [
-            channel.name for name in names for channel in channels_named(search, name) if not channel.sign
-        ]
+        return [channel for name in names for channel in channels_named(search, name)]
 
     def values(self, search: Search) -> tuple[Level, Array]:
         if self.column is None:

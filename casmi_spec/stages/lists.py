@@ -11,6 +11,7 @@ from casmi_spec.core.arrays import (
     Ints,
     best_first,
     group_any,
+    marked,
     positions,
     run_numbers,
     run_starts,
@@ -20,6 +21,8 @@ from casmi_spec.stages.search import Scores, Search
 
 # Sums of the same terms in another order differ in their last bits, and must still tie.
 _DECIMALS = 12
+Bids = tuple[Ints, Ints, Ints, Bools]
+"""For each row: the gates' earliest slot, the slots that it waits for and is due at, and whether that is new."""
 
 
 def rounded(scores: Scores) -> Array:
@@ -66,7 +69,7 @@ class Lists:
         return replace(self, candidate=self.candidate[index], tie=self.tie[index], claims=claims)
 
     def told_apart_by(self, values: Array) -> "Lists":
-        """Rows that a rule treats differently are no longer tied."""
+        """Rows of a tie that have different values are no longer tied."""
         order = best_first(self.tie, values)
         tie = np.empty_like(self.tie)
         tie[order] = run_numbers(self.tie[order], values[order])
@@ -77,12 +80,15 @@ class Lists:
         changed = (self.candidate != other.candidate) & self.slotted
         return group_any(self.molecule, changed, self.search.pool.n_molecules)
 
-    def arranged(self, claims: Ints | None = None, *, lasting: bool = False) -> "Lists":
+    def arranged(
+        self, claims: Ints | None = None, *, lasting: bool = False, merit: Array | None = None
+    ) -> "Lists":
         """Fill each slot with the first row that may take it; a row that is due goes ahead of the rest.
 
         `claims` is [row, 2]: the slot that a row must wait for and the slot at which it is due, 0 for none.
         Lasting claims bind later rules too, unless those make a claim for the same row. The gates' `earliest`
-        outranks all. A slot that no row may take is free, so it is filled all the same.
+        outranks all. A slot that no row may take is free, so it is filled all the same. `merit` is what the
+        claims were dealt out by, where rows of equal merit got theirs by the hash.
         """
         if claims is None and self.claims is None and self.search.earliest is None:
             return self
@@ -90,17 +96,44 @@ class Lists:
         older = none if self.claims is None else self.claims
         is_new = np.asarray((none if claims is None else claims).any(axis=1))
         merged = older if claims is None else np.where(is_new[:, None], claims, older)
-        wait, due = merged.T
         gate = none[:, 0] if self.search.earliest is None else self.search.earliest[self.candidate]
+        bids = gate, merged[:, 0], merged[:, 1], is_new
+        settled = self._told_apart_where_settled(bids, [gate, *(merged.T if merit is None else [merit])])
+        order = self._order(np.arange(len(self.candidate)), bids)
+        return replace(settled, claims=merged if lasting else older * ~is_new[:, None]).rows(order)
+
+    def _order(self, start: Ints, bids: Bids) -> Ints:
+        """The rows in their new order, if they began in the order `start`, which may shuffle ties."""
+        gate, wait, due, is_new = (values[start] for values in bids)
         breaks = ((np.maximum(gate, wait) > self.slot) & self.slotted) | ((due > 0) & (due < self.slot))
         rows = np.flatnonzero(group_any(self.molecule, breaks, self.search.pool.n_molecules)[self.molecule])
-        order = np.arange(len(self.candidate))
+        order = start.copy()
         if len(rows):
             filled = _fill(
                 self.search.cutoff, self.molecule[rows], gate[rows], wait[rows], due[rows], is_new[rows]
             )
-            order[rows] = rows[filled]
-        return replace(self, claims=merged if lasting else older * ~is_new[:, None]).rows(order)
+            order[rows] = start[rows[filled]]
+        return order
+
+    def _told_apart_where_settled(self, bids: Bids, treatment: list[Array]) -> "Lists":
+        """Splits a tie by how the rules treat its rows, but only if the hash no longer decides between them.
+
+        That is so when each kind of row ends in the same slots whether it began first in the tie or last.
+        """
+        places = np.argsort(self.tie, kind="stable")
+        tie = self.tie[places]
+        if not any((run_starts(tie, values[places]) != run_starts(tie)).any() for values in treatment):
+            return self
+        rising = np.lexsort((*treatment, self.tie))
+        kind = np.empty_like(self.tie)
+        kind[rising] = run_numbers(tie, *(values[rising] for values in treatment))
+        slot, totals = np.minimum(self.slot, self.search.cutoff + 1), []
+        for within_tie in (rising, best_first(self.tie, kind)):
+            start = np.empty_like(places)
+            start[places] = within_tie
+            totals.append(np.bincount(kind[self._order(start, bids)], slot))
+        is_open = marked(self.tie[(totals[0] != totals[1])[kind]], int(tie[-1]) + 1)
+        return self.told_apart_by(np.where(is_open[self.tie], -1, kind))
 
 
 def _fill(cutoff: int, molecule: Ints, gate: Ints, wait: Ints, due: Ints, is_new: Bools) -> Ints:

@@ -7,9 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from casmi_spec.core.arrays import Bools, Floats, Ints, group_any, group_sum, ratio, renumbering
-from casmi_spec.core.errors import InputError
 from casmi_spec.data.pool import Listing, Pool
-from casmi_spec.stages.channels import Channel, ChannelRule, matches, open_channel
+from casmi_spec.stages.channels import Channel, ChannelRule, open_channel, rule_for
 
 
 @dataclass(frozen=True)
@@ -40,14 +39,10 @@ class Search:
 
     @classmethod
     def open(cls, pool: Pool, listings: Mapping[str, Listing], rules: Sequence[ChannelRule]) -> "Search":
-        channels = []
-        for name, listing in listings.items():
-            rule = next((rule for rule in rules if matches(name, rule.match)), None)
-            if rule is None:
-                raise InputError(
-                    f"no entry of the policy's `channels` matches {name!r}; add one, such as '*'"
-                )
-            channels.append(open_channel(name, rule, listing, pool))
+        channels = (
+            open_channel(name, rule_for(name, listing, rules), listing, pool)
+            for name, listing in listings.items()
+        )
         return cls(pool, tuple(channels))
 
     @property

@@ -5,8 +5,9 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from casmi_spec.core.arrays import Bools
+from casmi_spec.data.declarations import ROLES, Role
 from casmi_spec.stages.base import PolicyPart
-from casmi_spec.stages.channels import ROLES, Channel, Role, matches
+from casmi_spec.stages.channels import Channel, matches
 from casmi_spec.stages.search import Search
 
 
@@ -32,6 +33,10 @@ class Targeted(PolicyPart):
         if self.target_required and not (self.role or self.channel):
             raise ValueError("give the `role` or the `channel` to act on")
         return self
+
+    @property
+    def channel_names(self) -> list[str]:
+        return [name for name in (self.role, self.channel) if name]
 
     def covers(self, channel: Channel) -> bool:
         return channel.rule.role == self.role if self.role else matches(channel.name, self.channel or "*")

@@ -126,11 +126,3 @@ def test_ranks_are_never_read_as_scores(caplog):
     assert casmi_spec.apply(policy=reading, candidates=rows).flagged == []
     assert "only ranks" in caplog.text
     assert not open_search(casmi_spec.load_dataset(rows), reading).channels[0].found_nothing.any()
-
-
-def test_reading_the_hidden_class_is_called_out(caplog):
-    condition = {"column": "Class", "equals": 1}
-    flagged(condition)
-    assert "reads `class`" in caplog.text
-    checked = casmi_spec.check_policy(policy(gates=[{"when": condition, "then": {"kind": "flag"}}]))
-    assert [finding.code for finding in checked.findings] == ["reads-class"]

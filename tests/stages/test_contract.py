@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 import casmi_spec
-from casmi_spec.stages.gates import AnyAction
-from casmi_spec.stages.ranking import Ranking
-from casmi_spec.stages.slots import AnySlotRule
+from casmi_spec.stages.gates import GATES
+from casmi_spec.stages.ranking import RANKINGS
+from casmi_spec.stages.slots import SLOT_RULES
 from scripts.policy_reference import kinds
 from tests.helpers import EXAMPLE
 
@@ -29,12 +29,9 @@ SAMPLES = {
 }
 WHEN = {"feature": "first_pass_margin", "lowest": 0.7}
 FIELDS = {
-    **{kind: {"ranking": {"kind": kind}} for kind in kinds(Ranking)},
-    **{
-        kind: {"gates": [{"when": WHEN, "then": {"kind": kind, **SAMPLES[kind]}}]}
-        for kind in kinds(AnyAction)
-    },
-    **{kind: {"slots": [{"when": WHEN, "kind": kind, **SAMPLES[kind]}]} for kind in kinds(AnySlotRule)},
+    **{kind: {"ranking": {"kind": kind}} for kind in kinds(RANKINGS)},
+    **{kind: {"gates": [{"when": WHEN, "then": {"kind": kind, **SAMPLES[kind]}}]} for kind in kinds(GATES)},
+    **{kind: {"slots": [{"when": WHEN, "kind": kind, **SAMPLES[kind]}]} for kind in kinds(SLOT_RULES)},
 }
 
 
@@ -85,7 +82,7 @@ def test_it_copes_with_molecules_that_have_no_candidate(document):
 
 
 def test_every_field_is_described():
-    for union in (Ranking, AnyAction, AnySlotRule):
+    for union in (RANKINGS, GATES, SLOT_RULES):
         for stage in kinds(union).values():
             assert stage.__doc__
             assert [name for name, field in stage.model_fields.items() if not field.description] == ["kind"]

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 
 from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.conditions import Rule
 from casmi_spec.stages.gates.admit import AdmitChannels
-from casmi_spec.stages.gates.base import Effect
+from casmi_spec.stages.gates.base import Action, Effect
 from casmi_spec.stages.gates.boost import Boost
 from casmi_spec.stages.gates.earliest_slot import EarliestSlot
 from casmi_spec.stages.gates.exclude import Exclude
@@ -16,14 +16,18 @@ from casmi_spec.stages.gates.mass_window import MassWindow
 from casmi_spec.stages.gates.mute import Mute
 from casmi_spec.stages.gates.time_budget import TimeBudget
 from casmi_spec.stages.gates.weigh import Weigh
+from casmi_spec.stages.kinds import StageKinds
 from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.search import Search
 from casmi_spec.stages.training import Training
 
-AnyAction = Annotated[
-    EarliestSlot | Exclude | Mute | MassWindow | AdmitChannels | Weigh | Boost | TimeBudget | Flag,
-    Field(discriminator="kind"),
-]
+GATES: StageKinds[Action] = StageKinds(
+    "gate",
+    "casmi_spec.gates",
+    Action,
+    [EarliestSlot, Exclude, Mute, MassWindow, AdmitChannels, Weigh, Boost, TimeBudget, Flag],
+)
+AnyAction = Annotated[Action, GATES.validator(), SerializeAsAny()]
 
 
 class Gate(Rule):

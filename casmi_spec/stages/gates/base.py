@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import NamedTuple, Self
 
 from casmi_spec.core.arrays import Bools
-from casmi_spec.stages.base import PolicyPart
+from casmi_spec.stages.base import Stage
 from casmi_spec.stages.conditions import Holds
 from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.search import Search
@@ -17,7 +17,7 @@ class Effect(NamedTuple):
     """The molecules for which it had something to act on."""
 
 
-class Action(PolicyPart):
+class Action(Stage):
     def fit(self, training: Training, ranking: Ranker) -> Self:
         return self
 

@@ -19,6 +19,9 @@ class TimeBudget(Action, Targeted):
         "seconds_{channel}", description="The molecules' column of times; `{channel}` is the channel's name."
     )
 
+    def columns_read(self) -> list[str]:
+        return [self.column]
+
     def apply(self, search: Search, holds: Holds) -> Effect:
         def in_time(channel: Channel) -> Channel:
             level, spent = Quantity(column=self.column.replace("{channel}", channel.name)).numbers(search)

@@ -2,8 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import SerializeAsAny
 
+from casmi_spec.stages.kinds import StageKinds
+from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.ranking.borda import Borda
 from casmi_spec.stages.ranking.calibrated import CalibratedMerge
 from casmi_spec.stages.ranking.combmnz import CombMnz
@@ -11,4 +13,7 @@ from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.ranking.rrf import Rrf
 from casmi_spec.stages.ranking.zsum import ZSum
 
-Ranking = Annotated[Rrf | ZSum | CombMnz | Borda | CalibratedMerge | Posterior, Field(discriminator="kind")]
+RANKINGS: StageKinds[Ranker] = StageKinds(
+    "ranking", "casmi_spec.rankings", Ranker, [Rrf, ZSum, CombMnz, Borda, CalibratedMerge, Posterior]
+)
+Ranking = Annotated[Ranker, RANKINGS.validator(), SerializeAsAny()]

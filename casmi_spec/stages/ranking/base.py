@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.core.arrays import Floats
-from casmi_spec.stages.base import PolicyPart
+from casmi_spec.stages.base import Stage
 from casmi_spec.stages.channels import Channel, matches
 from casmi_spec.stages.search import Scores, Search
 from casmi_spec.stages.training import Training
 
 
-class Ranker(PolicyPart):
+class Ranker(Stage):
     weights: dict[str, Annotated[float, Field(ge=0, le=1e6)]] = Field(
         default_factory=dict,
         description="Multiplies the evidence of a role or channel pattern. The first match wins; the rest get 1.",
@@ -21,9 +21,17 @@ class Ranker(PolicyPart):
 
     yields: ClassVar[type[Scores]] = Scores
 
+    def reads_absolute_scores(self) -> bool:
+        """Whether what it has learned holds only for scores on the scale that it was fitted on."""
+        return False
+
     def fit(self, training: Training) -> Self:
         fitted: Self = training.fit_once(self, lambda: self.learn(training)) if self.fits() else self
         return fitted
+
+    @property
+    def channel_names(self) -> list[str]:
+        return list(self.weights)
 
     def learn(self, training: Training) -> Self:
         return self

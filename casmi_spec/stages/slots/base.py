@@ -4,14 +4,19 @@ from abc import abstractmethod
 from typing import ClassVar, Self
 
 from casmi_spec.core.arrays import Bools
+from casmi_spec.stages.base import Stage
 from casmi_spec.stages.conditions import Rule
 from casmi_spec.stages.lists import Lists
-from casmi_spec.stages.search import Scores
+from casmi_spec.stages.search import Probabilities, Scores
 from casmi_spec.stages.training import Training
 
 
-class SlotRule(Rule):
+class SlotRule(Rule, Stage):
     needs: ClassVar[type[Scores]] = Scores
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.needs is Probabilities or super().needs_probabilities
 
     def fit(self, training: Training, lists: Lists) -> Self:
         """`lists` are the training lists as this rule would receive them."""

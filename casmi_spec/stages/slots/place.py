@@ -54,4 +54,4 @@ class Place(SlotRule, Targeted):
             np.minimum(positions(lists.molecule[rows]) - 1, len(self.slots))
         ]
         claims = np.column_stack([given * self.only, np.where(given < beyond, given, 0)])
-        return lists.told_apart_by(merit).arranged(claims, lasting=self.only)
+        return lists.arranged(claims, lasting=self.only, merit=merit)

@@ -3,7 +3,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from casmi_spec.core.arrays import Bools, best_first, run_numbers
+from casmi_spec.core.arrays import Bools, best_first, run_numbers, run_starts, scattered
 from casmi_spec.data.identity import pairs
 from casmi_spec.stages.lists import Lists, rounded
 from casmi_spec.stages.ranking import Ranking
@@ -43,4 +43,9 @@ class Rerank(SlotRule):
         value[rows] = rounded(self.ranking.apply(search))[lists.candidate[rows]]
         order = np.arange(len(lists.candidate))
         order[rows] = rows[best_first(family, value[rows])]
+        # Where a tie spans several families, or slots that are left alone, the hash still decides among its rows.
+        family_of_row = scattered(rows, family, len(order), rest=-1)
+        by_tie = best_first(lists.tie, family_of_row)
+        spans = run_starts(lists.tie[by_tie], family_of_row[by_tie]) & ~run_starts(lists.tie[by_tie])
+        value[np.isin(lists.tie, lists.tie[by_tie][spans])] = 0.0
         return lists.told_apart_by(value).rows(order).arranged()
