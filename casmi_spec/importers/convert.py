@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import Field, PrivateAttr
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core.arrays import Bools, Ints, group_any, run_starts, stable_hashes
@@ -14,8 +16,10 @@ from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.molecules import read_molecules, require_shared_ids
+from casmi_spec.importers.details import details_of
 from casmi_spec.importers.finding import find_files, legible
-from casmi_spec.importers.formats import Format, format_named
+from casmi_spec.importers.format import Format
+from casmi_spec.importers.formats import format_named
 from casmi_spec.importers.ion_modes import MODE_NAMES, modes_of
 from casmi_spec.importers.naming import renamer
 from casmi_spec.importers.rows import Rows, read_rows
@@ -24,6 +28,7 @@ from casmi_spec.io.read import Source, expand, within_memory
 from casmi_spec.io.write import write_table
 
 _EXAMPLES = 3
+_ANALOGUE = "an analogue: a library hit of another mass"
 
 
 class Skipped(Record):
@@ -34,7 +39,7 @@ class Skipped(Record):
 
 class Imported(Result):
     format: str
-    output: str
+    output: str | None
     n_files: int = Field(description="Files read, with the empty ones.")
     n_empty_files: int = Field(description="Files in which the engine listed no candidate.")
     n_other_files: int = Field(description="Files of the folder that the format does not read.")
@@ -44,14 +49,34 @@ class Imported(Result):
     n_skipped: int
     skipped: list[Skipped]
     n_molecules: int
+    id_column: str = Field(description="The column that gave the ids, or the name that did.")
     id_examples: list[str]
+    n_analogues: int = Field(description="Library hits of another mass than their query, which are skipped.")
     channels: dict[str, int] = Field(description="Rows written, by channel.")
+    _table: pa.Table = PrivateAttr()
+    _ids: list[str] = PrivateAttr()
+    _paths: list[Path] = PrivateAttr()
+
+    @property
+    def table(self) -> pa.Table:
+        """The candidates table."""
+        return self._table
+
+    @property
+    def ids(self) -> list[str]:
+        """Every id in the files, with those that were left without a candidate."""
+        return self._ids
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that were read."""
+        return self._paths
 
 
 def import_candidates(
     format: str,
     path: PathLike | Sequence[PathLike],
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     channel: str | None = None,
     id_pattern: tuple[str, str] | None = None,
@@ -81,7 +106,7 @@ def import_candidates(
     inputs = [molecules, *(file.path for file in found)]
     refuse_overwrite([output], [*inputs, *others])
     with within_memory(name):
-        rows = read_rows(found, form, files_are_spectra=merge)
+        rows = read_rows(found)
     if rows is None:
         raise InputError(f"{name}: no file lists a candidate; give {form.expects}")
     rows = replace(rows, molecule=rows.molecule.mapped(lambda text: text and rename(text)))
@@ -91,6 +116,7 @@ def import_candidates(
         "no id": rows.molecule.is_empty(),
         "no structure, or an unreadable InChI": rows.smiles.is_empty(),
         "the score is empty, NaN or infinite": ~np.isfinite(rows.score),
+        _ANALOGUE: (np.abs(rows.numbers("precursor_mz") - rows.numbers("library_mz")) > 0.02001),
     }
     if molecules is not None:
         reasons = _unwanted(rows, mode, molecules, name) | reasons
@@ -100,7 +126,11 @@ def import_candidates(
             f"{skipped[0].first}: every row was skipped ({skipped[0].reason}); give {form.expects}"
         )
     split = bool(_in_both_modes(rows.molecule.rows(keep), mode[keep]).any())
-    channels = _channels(rows, mode * split, channel, bare_name(Path(output))).rows(keep).sorted()
+    channels = (
+        _channels(rows, mode if split else 0 * mode, channel, bare_name(Path(output)) if output else format)
+        .rows(keep)
+        .sorted()
+    )
     if split:
         log.warning(
             f"{name}: holds the same queries in both ion modes, so they are written as the channels "
@@ -113,17 +143,34 @@ def import_candidates(
 
     # Ties go in the order of a hash: the engine's own order often gives the answer away.
     tie = stable_hashes(each_text(smiles.values))[smiles.codes]
-    spectra = rows.spectrum.rows(keep).sorted()
+    spectra = rows.each_file(lambda file: file.relative) if merge else rows.text("spectrum_id")
+    spectra = spectra.rows(keep).sorted()
     order = np.lexsort((tie, score if rank_column else -score, spectra.codes, channels.codes, ids.codes))
     texts = {"molecule_id": ids, "channel": channels, "smiles": smiles}
     if not spectra.is_empty().all():
         texts["spectrum_id"] = spectra
     columns = {column: values.rows(order).column() for column, values in texts.items()}
-    write_table({**columns, "rank" if rank_column else "score": from_numpy(score[order])}, output, inputs)
-    return Imported(
+    columns["rank" if rank_column else "score"] = from_numpy(score[order])
+    written = np.flatnonzero(keep)[order]
+    for column, values in details_of(rows).items():
+        if isinstance(values, Coded):
+            if not values.is_empty()[written].all():
+                columns[column] = values.rows(written).column()
+        elif (known := np.isfinite(values[written])).any():
+            columns[column] = pc.if_else(
+                from_numpy(known.view(np.uint8)).cast(pa.bool_()),
+                from_numpy(values[written]),
+                pa.nulls(len(known), pa.float64()),
+            )
+    table = pa.table(columns)
+    if output:
+        write_table(table, output, inputs)
+    result = Imported(
         signature=signature,
         format=format,
-        output=str(output),
+        output=str(output) if output else None,
+        id_column=", ".join(rows.id_sources),
+        n_analogues=sum(each.n_rows for each in skipped if each.reason == _ANALOGUE),
         n_files=len(found),
         n_empty_files=len(found) - len(rows.files),
         n_other_files=len(others),
@@ -136,6 +183,9 @@ def import_candidates(
         id_examples=ids.values[:_EXAMPLES].to_pylist(),
         channels=dict(zip(channels.distinct(), np.bincount(channels.codes).tolist(), strict=True)),
     )
+    result._table, result._paths = table, [file.path for file in found]
+    result._ids = sorted(set(rows.molecule.distinct()) - {""})
+    return result
 
 
 def _with_columns(format: str, **named: str | None) -> Format:
@@ -148,12 +198,9 @@ def _with_columns(format: str, **named: str | None) -> Format:
         raise InputError(f"the columns of {format} files are fixed; to name columns, use the format `table`")
     if len(set(given.values())) < len(given):
         raise InputError("one column is named for two purposes; name a different one for each")
-    if "molecule_id" not in given:
-        return replace(form, columns={**form.columns, **given})
-    own = {
-        ours: theirs for ours, theirs in form.columns.items() if ours in ("score", "channel", "spectrum_id")
-    }
-    return replace(form, columns={**own, **given}, required_columns=("molecule_id",))
+    if ids := given.pop("molecule_id", None):
+        form = replace(form, ids=ids, named_by="nothing", name_columns=())
+    return replace(form, columns={**form.columns, **given})
 
 
 def _in_both_modes(molecule: Coded, mode: Ints) -> Bools:
@@ -184,17 +231,21 @@ def _kept(rows: Rows, reasons: dict[str, Bools]) -> tuple[Bools, list[Skipped]]:
     keep, skipped = np.ones(len(rows.score), dtype=bool), []
     for reason, holds in reasons.items():
         if len(lost := np.flatnonzero(keep & holds)):
-            skipped.append(Skipped(reason=reason, n_rows=len(lost), first=legible(rows.where(int(lost[0])))))
+            skipped.append(
+                Skipped(reason=reason, n_rows=len(lost), first=legible(rows.table.where(int(lost[0]))))
+            )
         keep &= ~holds
     return keep, skipped
 
 
 def _channels(rows: Rows, mode: Ints, given: str | None, default: str) -> Coded:
     """One name for each list that must be kept apart: by the table's own channel, by part and by ion mode."""
-    own, parts = rows.channel.distinct(), rows.part.distinct()
+    listed = rows.text("channel")
+    part_of = rows.text("part") if "part" in rows.table else rows.each_file(lambda file: file.part)
+    own, parts = listed.distinct(), part_of.distinct()
     shape = len(own), len(parts), 3
     used, codes = np.unique(
-        np.ravel_multi_index((rows.channel.codes, rows.part.codes, mode + 1), shape), return_inverse=True
+        np.ravel_multi_index((listed.codes, part_of.codes, mode + 1), shape), return_inverse=True
     )
     names = []
     for channel, part, shifted in zip(*np.unravel_index(used, shape), strict=True):

@@ -9,8 +9,13 @@ from pathlib import Path
 
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import bare_name, read_head, reading
-from casmi_spec.importers.formats import FORMATS, Format
+from casmi_spec.importers.format import Format
 from casmi_spec.importers.ion_modes import mode_of_word
+from casmi_spec.io.header import DELIMITERS
+from casmi_spec.io.layout import Layout
+
+_HEAD_BYTES = 2**16
+_HEAD_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,9 @@ class Found:
     """Its path from the folder that was named, with that folder."""
     name: str
     """What names the query, if no column does."""
+    named_by: str
+    """Whether that is the name of the `file` or of its `folder`."""
+    form: Format
     part: str
     """Which of the run's lists it holds; empty for the main one."""
     mode: int
@@ -33,9 +41,9 @@ def find_files(paths: Sequence[Path], form: Format) -> tuple[list[Found], list[P
     for root in paths:
         with reading(root):
             root.stat()
-            inside = sorted(_walk(root)) if root.is_dir() else []
+            inside = sorted(files_under(root)) if root.is_dir() else []
         chosen = _chosen(inside, form) if root.is_dir() else [root]
-        if inside and form.expects != FORMATS["table"].expects:
+        if inside and not form.any_table:
             chosen = [path for path in chosen if not _is_our_own(path)]
         if not chosen:
             wanted = examples(form.files + form.other_files, 4)
@@ -57,7 +65,7 @@ def legible(name: object) -> str:
     return str(name).encode(errors="backslashreplace").decode()
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def files_under(root: Path) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -79,23 +87,44 @@ def _matching(paths: Sequence[Path], pattern: str) -> list[Path]:
 
 def _chosen(paths: Sequence[Path], form: Format) -> list[Path]:
     chosen: list[Path] = []
-    for prefix in ("", form.second_list) if form.second_list else ("",):
+    for each in (form, *form.other_lists.values()):
         covered: set[Path] = set()
-        for pattern in form.files:
-            fresh = [path for path in _matching(paths, prefix + pattern) if path.parent not in covered]
+        for pattern in each.files:
+            fresh = [path for path in _matching(paths, pattern) if path.parent not in covered]
             covered.update(folder for path in fresh for folder in path.parents)
             chosen += fresh
     return chosen or [path for pattern in form.other_files for path in _matching(paths, pattern)]
 
 
+def has_columns(names: Sequence[Sequence[str]], wanted: tuple[str, ...]) -> bool:
+    return bool(wanted) and any(not Layout(wanted, spellings={}).missing(each) for each in names)
+
+
+def possible_headers(path: Path) -> list[list[str]]:
+    """The first lines of a text file, each split at each separator."""
+    lines = read_head(path, _HEAD_BYTES).decode(errors="replace").replace('"', "").splitlines()
+    return [line.split(mark) for line in lines[:_HEAD_LINES] for mark in DELIMITERS if mark in line]
+
+
+def _part_of(path: Path, form: Format) -> str:
+    """Which of a run's lists the file holds: by its name where the engine gave it, or else by its columns."""
+    for part, each in {**form.other_lists, "": form}.items():
+        if any(_matching([path], pattern) for pattern in each.files):
+            return part
+    headers = possible_headers(path) if form.other_lists else []
+    return next((part for part, each in form.other_lists.items() if has_columns(headers, each.marks)), "")
+
+
 def _described(path: Path, root: Path, form: Format, names_alike: bool) -> Found:
     folders = [Path(os.path.abspath(root)).name, *path.parts[len(root.parts) : -1]]  # noqa: PTH100
-    by_folder = form.named_by_folder or (names_alike and not mode_of_word(folders[-1]))
-    second = form.second_list and path.name.lower().startswith(form.second_list)
+    by_folder = form.named_by == "folder" or (names_alike and not mode_of_word(folders[-1]))
+    part = _part_of(path, form)
     return Found(
         path,
         relative=legible("/".join([*folders, path.name])),
         name=legible(folders[-1] if by_folder else bare_name(path)),
-        part=str(form.second_list).strip("_") if second else "",
+        named_by="folder" if by_folder else "file",
+        form=form.other_lists.get(part, form),
+        part=part,
         mode=next(filter(None, map(mode_of_word, reversed(folders))), 0),
     )

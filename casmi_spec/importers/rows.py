@@ -5,15 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from casmi_spec.core.arrays import Floats, Ints
+from casmi_spec.chem import lookup
+from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.core.progress import tracked
 from casmi_spec.importers.finding import Found
-from casmi_spec.importers.formats import Format
-from casmi_spec.importers.naming import id_in
+from casmi_spec.importers.ids import either, ids_of, within
 from casmi_spec.importers.shapes import read_file
-from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.arrow import Coded, as_text, from_texts
+from casmi_spec.io.numbers import NotANumberError, parse_numbers
 from casmi_spec.io.table import Table, as_smiles, unless_null
 
 
@@ -22,70 +24,97 @@ class Rows:
     """An id or a structure that is missing is the empty string."""
 
     files: list[Found]
-    locators: list[Callable[[int], str]]
     file: Ints
+    table: Table
+    """Every column that the format knows, as text."""
     molecule: Coded
+    id_sources: list[str]
     smiles: Coded
     score: Floats
-    part: Coded
-    channel: Coded
-    spectrum: Coded
 
-    def where(self, row: int) -> str:
-        file = int(self.file[row])
-        return self.locators[file](row - int(np.searchsorted(self.file, file)))
+    def text(self, column: str) -> Coded:
+        """Empty where a file lacks the column."""
+        return self.table.text(column) if column in self.table else Coded.constant("", len(self.file))
+
+    def numbers(self, column: str) -> Floats:
+        """For a detail, which is left empty where it is not a number."""
+        return _numbers_or_nan(self.text(column))
+
+    def each_file(self, value: Callable[[Found], str]) -> Coded:
+        return Coded.of(from_texts([value(file) for file in self.files])).rows(self.file)
 
 
-def read_rows(found: Sequence[Found], form: Format, *, files_are_spectra: bool) -> Rows | None:
+def read_rows(found: Sequence[Found]) -> Rows | None:
     """From the files that list anything; None if none does."""
-    read = [(file, table) for file in tracked(found, "files") if (table := read_file(file.path, form))]
+    read = [(file, table) for file in tracked(found, "files") if (table := read_file(file.path, file.form))]
     if not read:
         return None
-
-    def column(name: str, default: Callable[[Found], str] = lambda _: "") -> Coded:
-        return Coded.joined(
-            [
-                table.written_text(name) if name in table else Coded.constant(default(file), len(table))
-                for file, table in read
-            ]
-        ).mapped(str.strip)
-
-    smiles = column("smiles").mapped(unless_null)
-    if smiles.is_empty().any():
-        smiles = _either(smiles, column("inchi").mapped(_as_inchi))
-    return Rows(
-        files=[file for file, _ in read],
-        locators=[table.locator() for _, table in read],
-        file=np.repeat(np.arange(len(read)), [len(table) for _, table in read]),
-        molecule=Coded.joined([_ids(file, table, form) for file, table in read]),
-        smiles=as_smiles(smiles).mapped(lambda text: "" if text.startswith("InChI=") else text),
-        score=np.concatenate([table.numbers("score") for _, table in read]),
-        part=column("part", lambda file: file.part),
-        channel=column("channel"),
-        spectrum=column("spectrum_id", lambda file: file.relative if files_are_spectra else ""),
-    )
+    files, tables = [file for file, _ in read], [table for _, table in read]
+    file_of_row = np.repeat(np.arange(len(read)), [len(table) for table in tables])
+    whole = _as_one(tables, file_of_row)
+    named = [ids_of(file, table) for file, table in read]
+    ids, sources = Coded.joined([ids for ids, _ in named]), sorted({source for _, source in named})
+    if "id_within" in whole and len((scope := whole.text("id_within")).values) > 1:
+        ids, sources = within(scope, ids), [f"{files[0].form.columns['id_within'][0]}:{sources[0]}"]
+    from_library = np.array([file.form.role == "library" for file in files])[file_of_row]
+    score = np.concatenate([_scores(file, table) for file, table in read])
+    return Rows(files, file_of_row, whole, ids, sources, _structures(whole, from_library), score)
 
 
-def _ids(file: Found, table: Table, form: Format) -> Coded:
-    if "better_id" in table and not (better := table.text("better_id").mapped(unless_null)).is_empty().all():
-        return better
-    if "molecule_id" in table:
-        ids = table.text("molecule_id")
-        # Scan numbers start again in each spectrum file.
-        if "id_within" in table and len((within := table.text("id_within")).values) > 1:
-            return Coded.of(pc.binary_join_element_wise(within.column(), ids.column(), from_texts([":"])[0]))
-        return ids
-    if "source_name" in table:
-        return table.text("source_name").mapped(lambda name: id_in(name, form.id_in_name))
-    return Coded.constant(id_in(file.name, form.id_in_name).strip(), len(table))
+def _as_one(tables: Sequence[Table], file_of_row: Ints) -> Table:
+    texts = []
+    for table in tables:
+        data = table.data.drop_columns("score")
+        if any(kind != pa.string() for kind in data.schema.types):
+            data = pa.table({name: table.written_text(name).column() for name in data.column_names})
+        texts.append(data)
+    places = [table.locator() for table in tables]
+
+    def place(row: int) -> str:
+        file = int(file_of_row[row])
+        return places[file](row - int(np.searchsorted(file_of_row, file)))
+
+    return Table(tables[0].name, pa.concat_tables(texts, promote_options="permissive"), place=place)
+
+
+def _scores(file: Found, table: Table) -> Floats:
+    """No engine groups thousands, so in an engine's own file a comma marks decimals."""
+    if file.form.any_table or not pa.types.is_string(table.data["score"].type):
+        return table.numbers("score")
+    pointed = pc.replace_substring(as_text(table.data["score"]), ",", ".")
+    return Table(table.name, pa.table({"score": pointed}), place=table.locator()).numbers("score")
+
+
+def _numbers_or_nan(texts: Coded) -> Floats:
+    pointed = pc.replace_substring(texts.values, ",", ".")
+    try:
+        return parse_numbers(pointed, comma_is_decimal=False)[texts.codes]
+    except NotANumberError:
+        return np.array([_number_or_nan(text) for text in pointed.to_pylist()])[texts.codes]
+
+
+def _number_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+def _structures(table: Table, from_library: Bools) -> Coded:
+    """The SMILES, or else the InChI as SMILES."""
+    smiles = table.text("smiles").mapped(unless_null)
+    unusable = smiles.is_empty()
+    if "inchi" in table and (unusable.any() or from_library.any()):
+        inchi = table.text("inchi").mapped(_as_inchi)
+        # People type a library's structures. Other engines write theirs, so parsing them would only cost time.
+        typed = from_library & ~unusable & ~inchi.is_empty()
+        parsed = lookup.compositions(smiles.rows(typed).sorted().distinct())
+        broken = np.array([text in parsed and not parsed[text][0] for text in smiles.distinct()])
+        smiles = either(smiles, inchi, unusable | (typed & broken[smiles.codes])).sorted()
+    return as_smiles(smiles).mapped(lambda text: "" if text.startswith("InChI=") else text)
 
 
 def _as_inchi(text: str) -> str:
     """Libraries hold InChIs in quotes, and without their prefix."""
     match = re.fullmatch(r'"*(?:InChI=)?(1S?/[^"]+)"*', text)
     return f"InChI={match[1]}" if match else ""
-
-
-def _either(first: Coded, second: Coded) -> Coded:
-    rows = np.arange(len(first.codes))
-    return Coded.joined([first, second]).rows(rows + len(rows) * first.is_empty())

@@ -1,4 +1,4 @@
-"""The four shapes that engines' files have. Each is read as a Table of one candidate a row, under our names."""
+"""The shapes that engines' files have. Each is read as a table with one row for each candidate."""
 
 import json
 from collections.abc import Callable
@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.files import decoded, read_head, reading
-from casmi_spec.importers.formats import Format
-from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints
+from casmi_spec.importers.columns import needed, under_our_names
+from casmi_spec.importers.format import Format
+from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints, to_mask
 from casmi_spec.io.delimited import open_stream
-from casmi_spec.io.layout import STRUCTURE_NAMES, Layout, NoColumnError, normal_name
+from casmi_spec.io.layout import Layout, NoColumnError, normal_name
 from casmi_spec.io.read import is_delimited, read_table
 from casmi_spec.io.table import Table
 
@@ -32,17 +33,11 @@ def read_file(path: Path, form: Format) -> Table | None:
         if is_delimited(path) and len(head) < _LONGEST_LONE_HEADER and len(head.strip().splitlines()) < 2:
             return None
         raise
-    return table if len(table) else None
+    return under_our_names(table, form) if len(table) else None
 
 
 def _under_header(path: Path, form: Format) -> Table:
-    spellings = {"smiles": STRUCTURE_NAMES, "inchi": ("inchi",), **form.columns}
-    required = ("smiles", "score", *form.required_columns)
-    optional = tuple(name for name in spellings if name not in required)
-    layout = Layout(required, optional, spellings, form.remedy)
-    table = read_table(path, layout, only_ours=True)
-    # A column that merely bears one of our names is not what the format means by it.
-    return replace(table, data=table.data.select([name for name in spellings if name in table]))
+    return read_table(path, needed(form))
 
 
 def _whole_text(path: Path) -> str:
@@ -55,7 +50,7 @@ def _lines(path: Path, form: Format) -> Table:
     text = _whole_text(path).replace("\r\n", "\n").replace("\r", "\n").replace('"', "")
     written = pc.split_pattern(from_texts([text]), "\n").flatten()
     trimmed = pc.utf8_trim_whitespace(written)
-    filled = np.flatnonzero(to_ints(pc.binary_length(trimmed)))
+    filled = np.flatnonzero(~to_mask(pc.match_substring_regex(trimmed, f"^({form.other_lines or ''})?$")))
     lines = take(written if form.separator else trimmed, filled)
     split = pc.split_pattern(lines, form.separator) if form.separator else pc.utf8_split_whitespace(lines)
     offsets = to_ints(split.offsets)
@@ -76,24 +71,22 @@ def _lines(path: Path, form: Format) -> Table:
 
 
 def _msfinder(path: Path, form: Format) -> Table:
-    """A batch export has one row a query, whose columns repeat for each rank. Others have one file a query."""
+    """A batch export has one row for each query, whose columns repeat for each rank."""
     if b"File path: " in read_head(path, 16):
-        return _under_header(path, replace(form, columns={"score": ("Score",)}))
-    table = read_table(path, Layout(("molecule_id",), (), {"molecule_id": ("File name",)}, form.remedy))
-    scores, structures = (
-        [index for index, name in enumerate(table.written_names) if normal_name(name) == wanted]
-        for wanted in ("totalscore", "smiles")
-    )
-    if not scores or len(scores) != len(structures):
+        return _under_header(path, form)
+    table = read_table(path, Layout(("File name", "Structure rank 1"), remedy=f"give {form.expects}"))
+    written = table.written_names
+    starts = [index for index, name in enumerate(written) if normal_name(name).startswith("structurerank")]
+    shared = [index for index in range(starts[0]) if normal_name(written[index]) != "title"]
+    width = (starts[1] if len(starts) > 1 else len(written)) - starts[0]
+    names = [*(written[index] for index in shared), "Structure", *written[starts[0] + 1 : starts[0] + width]]
+    if needed(form).missing(names) or starts[-1] + width > len(written):
         raise InputError(f"{path}: has no 'Total score' and 'SMILES' for each rank; give {form.expects}")
-    ranks = [
-        table.data.select([table.data.column_names.index("molecule_id"), score, structure]).rename_columns(
-            ["molecule_id", "score", "smiles"]
-        )
-        for score, structure in zip(scores, structures, strict=True)
-    ]
-    long = replace(table.rows(np.tile(np.arange(len(table)), len(ranks))), data=pa.concat_tables(ranks))
-    return long.rows(np.flatnonzero(~(long.text("score").is_empty() & long.text("smiles").is_empty())))
+    ranks = [table.data.select([*shared, *range(at, at + width)]).rename_columns(names) for at in starts]
+    each_rank = table.rows(np.tile(np.arange(len(table)), len(ranks)))
+    long = replace(each_rank, data=pa.concat_tables(ranks), written_names=tuple(names))
+    ours = under_our_names(long, form)
+    return long.rows(np.flatnonzero(~(ours.text("score").is_empty() & ours.text("smiles").is_empty())))
 
 
 def _pools(path: Path, form: Format) -> Table:
@@ -105,7 +98,7 @@ def _pools(path: Path, form: Format) -> Table:
             raise TypeError
         query = np.repeat(np.arange(len(pools)), [len(pool) for _, pool in pools])
         columns = {
-            "molecule_id": take(from_texts([name for name, _ in pools]), query),
+            "query": take(from_texts([name for name, _ in pools]), query),
             "smiles": from_texts([smiles for _, pool in pools for smiles in pool]),
             "score": from_numpy(np.full(len(query), _POOL_SCORE)),
         }

@@ -29,7 +29,8 @@ def run(tmp_path):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         result = import_candidates(format, tmp_path / "in", tmp_path / "out.csv", **options)
         with (tmp_path / "out.csv").open(encoding="utf-8") as file:
-            return result, [(*row[:3], float(row[-1])) for row in list(csv.reader(file))[1:]]
+            rows = list(csv.DictReader(file))
+        return result, [(*list(row.values())[:3], float(row.get("score") or row["rank"])) for row in rows]
 
     return imported
 
@@ -87,6 +88,7 @@ LAYOUTS = {
         "r.csv": "query_spectrum_nr,ms2query_model_prediction,smiles,feature_id\n1,2.5,CCO,q1\n"
         "1,-1,C#C/C=C\\C,q1\n2,3,CCN,007\n"
     },
+    "isdb": {"a.tsv": f"Id\tInChI\tScore\nq1\t{ETHANOL}\t2.5\nq1\tC#C/C=C\\C\t-1\n007\tCCN\t3\n"},
     "casmi": {
         "me-category2-q1.txt": f"{ETHANOL}\t2.5\ta note\nC#C/C=C\\C\t-1\n",
         "me-category2-007.txt": '\ufeff"CCN"\t3\n',

@@ -1,0 +1,73 @@
+"""Inputs of any kind: an engine's files, known by their own columns or named as FORMAT:PATH, or candidates."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from casmi_spec.core.errors import InputError, examples, suggestion
+from casmi_spec.core.files import bare_name
+from casmi_spec.importers.convert import Imported, import_candidates
+from casmi_spec.importers.formats import FORMATS
+from casmi_spec.importers.recognising import CANDIDATES, format_of
+from casmi_spec.io.read import Source, expand, is_path
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    """The name of its channel, unless its rows carry their own."""
+    table: Source
+    """An engine's files as a candidates table, or a candidates table as it was given."""
+    format: str
+    id_column: str
+    paths: list[Path]
+    imported: Imported | None = None
+
+
+def read_inputs(sources: Source | Sequence[Source], molecules: Source | None = None) -> list[Input]:
+    """Each source as a candidates table. `molecules` is passed on to the importers."""
+    listed = [
+        _with_format(source) for source in (sources if isinstance(sources, list | tuple) else [sources])
+    ]
+    inputs = []
+    for name, (format, source) in zip(_channel_names(listed), listed, strict=True):
+        if format == CANDIDATES:
+            inputs.append(
+                Input(name, source, format, "molecule_id", expand(source) if is_path(source) else [])
+            )
+        else:
+            imported = import_candidates(format, source, channel=name, molecules=molecules)
+            inputs.append(Input(name, imported.table, format, imported.id_column, imported.paths, imported))
+    return inputs
+
+
+def _with_format(source: Source) -> tuple[str, Source]:
+    if not is_path(source):
+        return CANDIDATES, source
+    prefix, colon, rest = os.fspath(source).partition(":")
+    # One letter before the colon is a Windows drive.
+    if colon and len(prefix) > 1 and not os.path.exists(source):  # noqa: PTH110
+        if prefix.lower() in (*FORMATS, CANDIDATES):
+            return prefix.lower(), rest
+        if prefix.replace("-", "").isalnum():
+            raise InputError(f"{source}: there is no format {prefix!r}; {suggestion(prefix, FORMATS)}")
+    return format_of(expand(source)), source
+
+
+def _channel_names(listed: Sequence[tuple[str, Source]]) -> list[str]:
+    """The plainest names that differ: the format's, then the file's, then the folder's and the file's."""
+    choices = []
+    for number, (format, source) in enumerate(listed, start=1):
+        if is_path(source):
+            path = Path(source).resolve()
+            own = [bare_name(path), f"{path.parent.name}_{bare_name(path)}", str(path)]
+        else:
+            own = [CANDIDATES, f"{CANDIDATES}_{number}"]
+        choices.append(own if format in (CANDIDATES, "table") else [format, *own])
+    while repeated := [name for name, uses in Counter(each[0] for each in choices).items() if uses > 1]:
+        if all(len(each) == 1 for each in choices if each[0] in repeated):
+            raise InputError(f"{examples(repeated)} is given twice; name each input once")
+        choices = [each[1:] if each[0] in repeated and len(each) > 1 else each for each in choices]
+    return [each[0] for each in choices]
