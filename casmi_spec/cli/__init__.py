@@ -1,12 +1,14 @@
-"""The command line: one thin file a command, in `commands/`, each defining `command`."""
+"""The command line: one thin file for each command, in `commands/`, each defining `command`."""
 
 import atexit
+import errno
 import gc
 import io
 import logging
 import os
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,15 +18,23 @@ import click
 from casmi_spec.core.errors import CasmiSpecError, log, printable, suggestion
 from casmi_spec.core.version import __version__
 
+_UNUSABLE = 2
 _CRASHED = 3
 _INTERRUPTED = 130
+_READER_GONE = 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ALLOCATIONS_A_COLLECTION = 200_000
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        # Looked up each time: a progress bar replaces it while it is drawn.
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time: a progress bar replaces it while it is drawn.
-        print(f"{record.levelname.lower()}: {printable(record.getMessage())}", file=sys.stderr, flush=True)
+        _say(f"{record.levelname.lower()}: {record.getMessage()}")
 
 
 class _Commands(click.Group):
@@ -47,10 +57,13 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CasmiSpecError as error:
-            click.echo(f"error: {printable(str(error))}", err=True)
-            ctx.exit(2)
+            _say(f"error: {error}")
+            ctx.exit(_UNUSABLE)
+        except BrokenPipeError:
+            # click would exit with 1, which here means that the thing checked fails.
+            ctx.exit(_READER_GONE)
         except KeyboardInterrupt:
-            click.echo("interrupted; what was computed is kept for the next run", err=True)
+            _say("interrupted; what was computed is kept for the next run")
             ctx.exit(_INTERRUPTED)
         finally:
             log.removeHandler(handler)
@@ -63,7 +76,8 @@ class _Commands(click.Group):
 def cli() -> None:
     """Score, audit and fuse ranked structure guesses for MS/MS spectra.
 
-    Exit status: 0 fine; 1 the thing checked fails; 2 a wrong call or an unusable input.
+    The exit status is 0 if all is well, 1 if the thing that was checked fails, and 2 for a wrong call, an
+    unusable input or an output that cannot be written.
 
     \b
     Example:
@@ -83,8 +97,30 @@ def main() -> None:
         # A Windows console cannot show every id.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        cli(prog_name="casmi-spec")
+        # A glob is expanded where one is taken. On Windows, click would also expand SMILES and patterns.
+        cli(prog_name="casmi-spec", windows_expand_args=False)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = "free some space, or write elsewhere" if error.errno in _NO_ROOM else "mend that"
+        _say(
+            f"error: {place}reading or writing failed ({error.strerror or error}); {remedy}, and run it again"
+        )
+        sys.exit(_UNUSABLE)
+    except MemoryError:
+        _say("error: the memory ran out; use fewer --jobs or a smaller input")
+        sys.exit(_UNUSABLE)
     except Exception:
         # Python's own status for a crash is 1, which a caller would read as "the thing checked fails".
         sys.excepthook(*sys.exc_info())
         sys.exit(_CRASHED)
+    finally:
+        _drop_what_cannot_be_written()
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python flushes both streams at exit, and would replace the exit status with 120 if that failed."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

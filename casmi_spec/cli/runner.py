@@ -1,13 +1,14 @@
 """What every command does around its one call: shared flags, guarding outputs, printing, exit status."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from casmi_spec.cli.options import INPUT, OUTPUT, Several
-from casmi_spec.core.errors import CheckFailedError
-from casmi_spec.core.files import refuse_overwrite, write_text
+from casmi_spec.core.errors import CheckFailedError, printable
+from casmi_spec.core.files import refuse_overwrite
 from casmi_spec.core.settings import settings
 
 if TYPE_CHECKING:
@@ -23,8 +24,18 @@ class Command(click.Command):
             click.Option(
                 ["--json", "as_json"], is_flag=True, help="Print one JSON document and nothing else."
             ),
-            click.Option(["--html"], type=OUTPUT, help="Also write a self-contained page."),
-            click.Option(["--table"], type=OUTPUT, help="Also write the tables, as .md, .tex or .csv."),
+            click.Option(["--html"], type=OUTPUT, help="Also write the report as one web page."),
+            click.Option(
+                ["--table"],
+                type=OUTPUT,
+                help="Also write the report's tables: all in one .md or .tex file, or a .csv, .tsv or .parquet "
+                "file for each.",
+            ),
+            click.Option(
+                ["--figure"],
+                type=OUTPUT,
+                help="Also write the report's figures: an .svg, .pdf or .png file for each.",
+            ),
             click.Option(["--jobs"], type=click.IntRange(1), help="Processes to use.  [default: all cores]"),
             click.Option(["--no-cache"], is_flag=True, help="Neither read nor write the cache."),
             click.Option(
@@ -58,37 +69,52 @@ class Command(click.Command):
                 yield from value if isinstance(value, tuple) else [value]
 
     def invoke(self, ctx: click.Context) -> None:
-        refuse_overwrite(self._paths(ctx, OUTPUT), self._paths(ctx, INPUT))
-        as_json, html, table = (ctx.params.pop(name) for name in ("as_json", "html", "table"))
-        jobs, no_cache, other_rdkit = (
-            ctx.params.pop(name) for name in ("jobs", "no_cache", "allow_other_rdkit")
+        inputs, outputs = list(self._paths(ctx, INPUT)), list(self._paths(ctx, OUTPUT))
+        refuse_overwrite(outputs, inputs)
+        reports = _checked_reports(*(ctx.params.pop(name) for name in ("html", "table", "figure")))
+        as_json, jobs, no_cache, other_rdkit = (
+            ctx.params.pop(name) for name in ("as_json", "jobs", "no_cache", "allow_other_rdkit")
         )
-        reports = list(_reports(html, table))
         with settings(jobs=jobs, cache=not no_cache, allow_other_rdkit=other_rdkit):
             try:
                 result = super().invoke(ctx)
             except CheckFailedError as failure:
                 result = failure.result
-        for path, render in reports:
-            write_text(path, render(result))
-        if as_json:
-            click.echo(result.model_dump_json(by_alias=True).encode())
-        else:
-            from casmi_spec.report.terminal import show
-
-            show(result)
+        for path in reports:
+            _save(result, path, keep=[*inputs, *(other for other in outputs if other != path)])
+        # A reader that stops early, as `head` does, changes no verdict.
+        with suppress(BrokenPipeError):
+            _print(result, as_json)
         ctx.exit(0 if getattr(result, "passed", True) else 1)
 
 
-def _reports(html: str | None, table: str | None) -> Iterator[tuple[str, Callable[["Result"], str]]]:
-    if html:
-        from casmi_spec.report.html import to_html
+def _checked_reports(html: str | None, table: str | None, figure: str | None) -> list[str]:
+    if not (html or table or figure):
+        return []
+    from casmi_spec.report.export import FIGURES, PAGES, TABLES, format_among
 
-        yield html, to_html
-    if table:
-        from casmi_spec.report.export import format_of
+    wanted = [
+        (path, formats) for path, formats in ((html, PAGES), (table, TABLES), (figure, FIGURES)) if path
+    ]
+    for path, formats in wanted:
+        format_among(path, formats)
+    return [path for path, _ in wanted]
 
-        yield table, format_of(table)
+
+def _save(result: "Result", path: str, keep: list[str]) -> None:
+    from casmi_spec.report.export import save_report
+
+    if len(written := save_report(result, path, keep=keep)) > 1:
+        click.echo(printable(f"wrote {', '.join(map(str, written))}"), err=True)
+
+
+def _print(result: "Result", as_json: bool) -> None:
+    if as_json:
+        click.echo(result.model_dump_json(by_alias=True).encode())
+    else:
+        from casmi_spec.report.terminal import show
+
+        show(result)
 
 
 class Group(click.Group):

@@ -1,111 +1,118 @@
-"""A page's tables as Markdown, LaTeX or CSV, and saving a result by file name."""
+"""Saving a result in the format that a file's name says."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from casmi_spec.core.errors import InputError, printable
-from casmi_spec.core.files import PathLike, write_text
+from casmi_spec.core.errors import InputError, suggestion
+from casmi_spec.core.files import PathLike, atomic_path, refuse_overwrite, write_text
 from casmi_spec.core.results import Result
 from casmi_spec.io.csv_text import csv_text
-from casmi_spec.report.page import Cell, Number, PageTable, Text, page_of, shown
+from casmi_spec.report.figures import figure_bytes
+from casmi_spec.report.html import to_html
+from casmi_spec.report.page import Cell, Chart, by_name, page_of
+from casmi_spec.report.typeset import to_latex, to_markdown
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-}
-_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+if TYPE_CHECKING:
+    import pyarrow as pa
 
+Part = TypeVar("Part")
 
-def _one_line(cell: Cell) -> str:
-    return " ".join(printable(shown(cell)).split())
-
-
-def _markdown_escaped(cell: Cell) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&$~#])", r"\\\1", _one_line(cell))
+PAGES = (".html", ".htm")
+_DOCUMENTS: dict[str, Callable[[Result], str]] = {".md": to_markdown, ".tex": to_latex} | dict.fromkeys(
+    PAGES, to_html
+)
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+TABLES = (*_DELIMITERS, ".parquet", ".md", ".tex")
+FIGURES = (".svg", ".pdf", ".png")
 
 
-def _latex_escaped(cell: Cell) -> str:
-    return "".join(_LATEX.get(character, character) for character in _one_line(cell))
+def format_among(path: PathLike, formats: Sequence[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise InputError(f"{path}: the extension names the format; use one of {', '.join(formats)}")
+    return suffix
+
+
+def save_report(
+    result: Result, path: PathLike, name: str | None = None, *, keep: Iterable[object] = ()
+) -> list[Path]:
+    """Write a result's report, its tables or its figures, as the extension of `path` says.
+
+    `.html`, `.md` and `.tex` give one document. `.csv`, `.tsv` and `.parquet` give one file for each table of the
+    report, and `.svg`, `.pdf` and `.png` one for each figure. The first goes to `path`, and the others go beside
+    it under their names: `results.csv`, `results.pairs.csv` and so on.
+
+    Args:
+        result: What any function of this package returned.
+        path: The file to write.
+        name: Write only the table or figure of this name.
+        keep: Paths that must not be replaced, such as the inputs.
+
+    Returns:
+        The files that were written.
+    """
+    target, kept = Path(path), list(keep)
+    suffix = format_among(target, (*PAGES, *TABLES, *FIGURES))
+    if suffix in FIGURES:
+        return _save_figures(result, target, name, kept)
+    if suffix not in _DOCUMENTS:
+        return _save_tables(result, target, name, kept)
+    if name is not None:
+        raise InputError(f"{path}: a {suffix} file holds the whole report; save {name!r} as .csv or .svg")
+    write_text(target, _DOCUMENTS[suffix](result), kept)
+    return [target]
+
+
+def _placed(parts: Mapping[str, Part], first: Path, keep: list[object]) -> dict[Path, Part]:
+    paths = [first, *(first.with_suffix(f".{name}{first.suffix}") for name in list(parts)[1:])]
+    refuse_overwrite(paths, keep)
+    return dict(zip(paths, parts.values(), strict=True))
+
+
+def _save_tables(result: Result, first: Path, name: str | None, keep: list[object]) -> list[Path]:
+    from casmi_spec.io.write import write_table
+    from casmi_spec.report.tables import report_tables
+
+    tables = _placed(report_tables(result) if name is None else {name: result.to_arrow(name)}, first, keep)
+    for path, table in tables.items():
+        if delimiter := _DELIMITERS.get(path.suffix.lower()):
+            write_text(path, _delimited(table, delimiter))
+        else:
+            write_table(table, path)
+    return list(tables)
+
+
+def _save_figures(result: Result, first: Path, name: str | None, keep: list[object]) -> list[Path]:
+    charts = by_name(page_of(result), Chart)
+    if not charts:
+        raise InputError(f"{first}: this report has no figure; those of evaluate, compare and diagnose do")
+    if name is not None and name not in charts:
+        raise InputError(f"this result has no figure {name!r}; {suggestion(name, charts)}")
+    figures = _placed(charts if name is None else {name: charts[name]}, first, keep)
+    for path, chart in figures.items():
+        with atomic_path(path) as temporary:
+            temporary.write_bytes(figure_bytes(chart, path.suffix.lower().removeprefix(".")))
+    return list(figures)
+
+
+def to_csv(result: Result, name: str | None = None) -> str:
+    """One of a result's tables as CSV text, with its numbers unrounded.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+
+    Args:
+        result: What any function of this package returned.
+        name: One of `result.table_names()`. The default is the first of them.
+    """
+    return _delimited(result.to_arrow(name), ",")
+
+
+def _delimited(table: "pa.Table", delimiter: str) -> str:
+    rows = [table.column_names, *zip(*(column.to_pylist() for column in table.columns), strict=True)]
+    return csv_text((list(map(_spreadsheet_safe, row)) for row in rows), delimiter)
 
 
 def _spreadsheet_safe(cell: Cell) -> Cell:
-    is_formula = (
-        isinstance(cell, str) and not isinstance(cell, Number) and re.match(r"\s*[=+\-@]|[\t\r]", cell)
-    )
+    is_formula = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell)
     return f"'{cell}" if is_formula else cell
-
-
-def to_markdown(result: Result) -> str:
-    """A result's text and tables as Markdown."""
-
-    def row(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |"
-
-    parts = []
-    for block in page_of(result).blocks:
-        if isinstance(block, Text) and not block.terminal_only:
-            parts.append(_markdown_escaped(block.text))
-        elif isinstance(block, PageTable):
-            rule = row("---:" if block.is_numeric(index) else "---" for index in range(len(block.columns)))
-            header, *body = (row(map(_markdown_escaped, cells)) for cells in [block.columns, *block.rows])
-            parts += [f"**{_markdown_escaped(block.title)}**"] * bool(block.title) + [
-                "\n".join([header, rule, *body])
-            ]
-    return "\n\n".join([*parts, f"`{result.signature}`"]) + "\n"
-
-
-def _grids(result: Result) -> list[PageTable]:
-    return [block for block in page_of(result).blocks if isinstance(block, PageTable)]
-
-
-def to_latex(result: Result) -> str:
-    """A result's tables as LaTeX `tabular`s, which need the booktabs package."""
-    lines = [f"% {result.signature}"]
-    for grid in _grids(result):
-        header, *body = (
-            " & ".join(map(_latex_escaped, cells)) + r" \\" for cells in [grid.columns, *grid.rows]
-        )
-        columns = "".join("r" if grid.is_numeric(index) else "l" for index in range(len(grid.columns)))
-        lines += ["", f"% {_one_line(grid.title)}", rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header]
-        lines += [r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
-
-
-def to_csv(result: Result) -> str:
-    """A result's tables, one below the other, with numbers unrounded and no cell that would run as a formula."""
-    rows: list[Sequence[Cell]] = []
-    for grid in _grids(result):
-        rows += [[], [grid.title]] * bool(rows) + [grid.columns, *grid.rows]
-    return csv_text(list(map(_spreadsheet_safe, row)) for row in rows)
-
-
-def _html(result: Result) -> str:
-    from casmi_spec.report.html import to_html
-
-    return to_html(result)
-
-
-_FORMATS: dict[str, Callable[[Result], str]] = {
-    ".html": _html,
-    ".md": to_markdown,
-    ".tex": to_latex,
-    ".csv": to_csv,
-}
-
-
-def format_of(path: PathLike) -> Callable[[Result], str]:
-    suffix = Path(path).suffix.lower()
-    if suffix not in _FORMATS:
-        raise InputError(f"{path}: the extension names the format; use one of {', '.join(_FORMATS)}")
-    return _FORMATS[suffix]
-
-
-def save_report(result: Result, path: PathLike) -> None:
-    """Write a result as HTML, Markdown, LaTeX or CSV, by the file's extension."""
-    write_text(path, format_of(path)(result))

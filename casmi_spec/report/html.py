@@ -1,56 +1,45 @@
-"""Pages as one self-contained HTML file: no script, and nothing to fetch."""
+"""Pages as one self-contained HTML file: there is nothing to fetch."""
 
 import base64
-import io
+import hashlib
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
 
 from casmi_spec.core.results import Result
-from casmi_spec.report.page import Chart, page_of, shown
-
-_CHART_STYLE: Any = {
-    "svg.hashsalt": "casmi-spec",
-    # A channel named "$x$" must not be typeset as mathematics.
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
+from casmi_spec.report.figures import figure_bytes
+from casmi_spec.report.page import Interactive, page_of, shown
 
 
 def to_html(result: Result, *, fragment: bool = False) -> str:
-    """A whole page or, for a notebook, just its body."""
+    """A result's report as a web page that needs no other file.
+
+    Args:
+        result: What any function of this package returned.
+        fragment: Give only the page's body, to show inside a notebook or another page.
+    """
+    page = page_of(result)
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
     return template.render(
-        page=page_of(result),
+        page=page,
+        script_hashes=[_hash(block.script) for block in page.blocks if isinstance(block, Interactive)],
         signature=str(result.signature),
         fragment=fragment,
         kind=lambda block: type(block).__name__,
         shown=shown,
-        chart_uri=lambda chart: _data_uri(_chart_svg(chart)),
+        chart_uri=lambda chart: _data_uri(figure_bytes(chart, "svg").decode()),
         structure_uri=_structure_uri,
     )
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 
 def _data_uri(svg: str) -> str:
     # As an image, an SVG can run no script and its ids cannot clash with another's.
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-
-
-def _chart_svg(chart: Chart) -> str:
-    import matplotlib
-    from matplotlib.figure import Figure
-
-    with matplotlib.rc_context(_CHART_STYLE):
-        figure = Figure(figsize=chart.size, layout="constrained")
-        chart.draw(figure.add_subplot())
-        buffer = io.StringIO()
-        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
-    return buffer.getvalue()
 
 
 def _structure_uri(smiles: str) -> str | None:

@@ -39,7 +39,7 @@ Cell = str | int | float | None
 @dataclass(frozen=True)
 class Text:
     text: str
-    tone: Literal["plain", "headline", "good", "warning", "error", "note"] = "plain"
+    tone: Literal["plain", "headline", "heading", "good", "warning", "error", "note"] = "plain"
     terminal_only: bool = False
 
 
@@ -93,7 +93,16 @@ class Gallery:
     pairs: Sequence[StructurePair]
 
 
-Block = Text | PageTable | Chart | Gallery
+@dataclass(frozen=True)
+class Interactive:
+    """Shown in a whole HTML page only. Its markup is not escaped, so it must escape users' text itself."""
+
+    markup: Callable[[], str]
+    script: str
+    """The only script that the page is allowed to run."""
+
+
+Block = Text | PageTable | Chart | Gallery | Interactive
 Named = TypeVar("Named", PageTable, Chart)
 
 

@@ -14,7 +14,11 @@ def schema_names() -> list[str]:
 
 
 def json_schema(name: str) -> dict[str, Any]:
-    """The JSON Schema of a file or a `--json` result, such as "policy" or "evaluation"."""
+    """The JSON Schema of a file or a `--json` result, such as "policy" or "evaluation".
+
+    Args:
+        name: Which schema to give. `casmi-spec schema` lists the names.
+    """
     if name not in schema_names():
         raise InputError(f"there is no schema {name!r}; {suggestion(name, schema_names())}")
     schema: dict[str, Any] = json.loads(bundled(f"schemas/{name}{_SUFFIX}").read_text(encoding="utf-8"))

@@ -12,6 +12,7 @@ from casmi_spec.report.page import PageTable, Text, page_of, shown
 _STYLES = {
     "plain": "",
     "headline": "bold",
+    "heading": "bold underline",
     "good": "green",
     "warning": "yellow",
     "error": "bold red",
@@ -20,15 +21,25 @@ _STYLES = {
 _WIDTH_WHEN_PIPED = 200
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich would exit with 1, which here means that the thing checked fails.
+        raise BrokenPipeError
+
+
 def show(result: Result) -> None:
-    """Print a result as the command line does."""
-    console = Console(highlight=False, emoji=False, markup=False)
+    """Print a result as the command line does.
+
+    Args:
+        result: What any function of this package returned.
+    """
+    console = _Console(highlight=False, emoji=False, markup=False)
     if not console.is_terminal:
         console.width = _WIDTH_WHEN_PIPED
     after_table = False
     for block in page_of(result).blocks:
         if isinstance(block, Text):
-            console.line(after_table)
+            console.line(after_table or block.tone == "heading")
             console.print(Styled(printable(block.text), _STYLES[block.tone]), soft_wrap=True)
             after_table = False
         elif isinstance(block, PageTable) and not block.folded:
@@ -39,18 +50,18 @@ def show(result: Result) -> None:
     console.print(Styled(f"\n{result.signature}", "dim"), soft_wrap=True)
 
 
-def _table(grid: PageTable) -> Table:
+def _table(block: PageTable) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
-        show_header=any(grid.columns),
+        show_header=any(block.columns),
         pad_edge=False,
         padding=(0, 1, 0, 0),
     )
-    for index, name in enumerate(grid.columns):
+    for index, name in enumerate(block.columns):
         table.add_column(
-            Styled(printable(name)), justify="right" if grid.is_numeric(index) else "left", overflow="fold"
+            Styled(printable(name)), justify="right" if block.is_numeric(index) else "left", overflow="fold"
         )
-    for row in grid.rows:
+    for row in block.rows:
         table.add_row(*(Styled(printable(shown(cell))) for cell in row))
     return table

@@ -37,7 +37,7 @@ def test_every_public_name_resolves_and_is_documented():
     ("arguments", "message"),
     [
         ("evalute", "did you mean 'evaluate'"),
-        ("evaluate --policy v4", "shipped policy"),
+        ("evaluate --policy v9", "shipped policy"),
         ("evaluate --truth truth.csv", "--candidates"),
         ("evaluate --candidates candidates.csv", "--truth"),
         ("evaluate --candidates absent.csv --truth truth.csv", "no such file"),
@@ -85,7 +85,8 @@ def test_a_users_text_stays_text(hostile, capsys):
     page = casmi_spec.to_html(hostile)
     assert "<script>" not in page and "&lt;script&gt;" in page
     assert not re.search(r'(src|href)="(?!data:)', page)
-    assert "\n'=1+1" in casmi_spec.to_csv(hostile) and "\n=1+1" not in casmi_spec.to_csv(hostile)
+    tables = "".join(casmi_spec.to_csv(hostile, name) for name in hostile.table_names())
+    assert "\n'=1+1" in tables and "\n=1+1" not in tables
     assert r"\<script\>" in casmi_spec.to_markdown(hostile) and r"\|" in casmi_spec.to_markdown(hostile)
     assert r"\$\textbackslash{}frac\$" in casmi_spec.to_latex(hostile)
     casmi_spec.show(hostile)

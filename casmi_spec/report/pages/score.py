@@ -10,7 +10,7 @@ def page(result: Score) -> Page:
         Text(f"{headline} on {counted(result.n_molecules, 'molecule')}", "headline"),
         PageTable(
             "",
-            ["", "share", "95% interval"],
+            ["measure", "value", "95% interval"],
             [
                 *((f"hit@{k}", hit.rate, span(hit.ci)) for k, hit in result.hit_at.items()),
                 (f"recall@{result.cutoff}", result.recall, ""),
