@@ -4,33 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError, counted, examples, log
-from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
+from casmi_spec.data.answers import Answers as Answers
+from casmi_spec.data.answers import answers_of
 from casmi_spec.data.candidates import Candidates, CandidateSources, read_candidates, sources_of
 from casmi_spec.data.example import example_file
-from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.molecules import Molecules, read_molecules, require_shared_ids
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.data.resolve import DataSummary, resolve
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.io.read import Source, is_path
-
-
-@dataclass(frozen=True)
-class Answers:
-    """The truth as the pool sees it. Kept apart from the pool, so that applying a policy cannot read it."""
-
-    truth: Truth
-    hit: Bools
-    """For each candidate."""
-    group: Ints
-    """For each molecule; equal for equal true structures."""
-    weight: Floats
-    """For each molecule, how much it counts in a fit; 1 on average."""
+from casmi_spec.stats.sample import Sample
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,6 +42,9 @@ class Dataset:
     def with_channels(self, names: Collection[str]) -> "Dataset":
         return replace(self, listings={name: rows for name, rows in self.listings.items() if name in names})
 
+    def with_sample(self, sample: Sample) -> "Dataset":
+        return replace(self, answers=replace(self.require_answers(), sample=sample))
+
     def require_answers(self) -> Answers:
         if self.answers is None:
             raise InputError("this needs the answers; give the truth (--truth)")
@@ -66,7 +56,7 @@ def load_dataset(
     truth: Source | None = None,
     molecules: Source | None = None,
     *,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> Dataset:
     """Read and resolve the tables; with none at all, the bundled example.
 
@@ -83,11 +73,10 @@ def load_dataset(
     if isinstance(candidates, Masks):
         if truth is None:
             raise InputError("runs under masks need the answers; give the truth (--truth)")
-        rows, known, described, weight = candidates.read(read_truth(truth, profile), described, profile)
+        rows, known, described = candidates.joined(read_truth(truth, profile), described, profile)
     else:
         rows = read_candidates(candidates, profile)
         known = None if truth is None else read_truth(truth, profile)
-        weight = np.ones(len(known.ids) if known else 0)
     tables = [table for table in (known and known.molecules, described) if table]
     for table in tables:
         require_shared_ids(rows.molecule.distinct(), rows.name, table.ids, table.name)
@@ -99,7 +88,9 @@ def load_dataset(
         rows=rows,
         pool=pool,
         listings=listings,
-        answers=Answers(known, hits(pool, known), known.groups(), weight) if known else None,
+        answers=answers_of(known, pool, listings, candidates if isinstance(candidates, Masks) else None)
+        if known
+        else None,
         summary=summary.model_copy(update={"simulated_example": is_example}),
         paths=input_paths(candidates, truth, molecules),
     )
@@ -114,15 +105,20 @@ def input_paths(candidates: Dataset | CandidateSources | None, *others: Source) 
 
 
 def as_dataset(
-    candidates: Dataset | CandidateSources | None, truth: Source | None, molecules: Source | None, metric: str
+    candidates: Dataset | CandidateSources | None,
+    truth: Source | None,
+    molecules: Source | None,
+    metric: MetricSource,
 ) -> Dataset:
     """What every study starts from: a dataset that is loaded already, or the tables to load it from."""
     if not isinstance(candidates, Dataset):
         return load_dataset(candidates, truth, molecules, metric=metric)
     if truth is not None or molecules is not None:
         raise InputError("a dataset already holds its truth and molecules; pass them to load_dataset")
-    if candidates.pool.profile.name != metric:
-        raise InputError(f"the dataset was loaded for {candidates.pool.profile.name}; load it for {metric}")
+    if candidates.pool.profile != (profile := profile_named(metric)):
+        raise InputError(
+            f"the dataset was loaded for {candidates.pool.profile.name}; load it for {profile.name}"
+        )
     return candidates
 
 

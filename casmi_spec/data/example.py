@@ -11,8 +11,8 @@ def example_file(name: str) -> Path:
 
 
 def copy_example(folder: PathLike) -> list[Path]:
-    """Write the example's four tables into a folder. No file is replaced."""
-    names = ("candidates", "truth", "molecules", "submission")
+    """Write the example's tables into a folder. No file is replaced."""
+    names = ("candidates", "truth", "molecules", "submission", "standards")
     copies = {Path(folder, f"{name}.csv"): example_file(name) for name in names}
     if taken := [path for path in copies if path.exists()]:
         raise InputError(f"{examples(taken)} would be replaced; choose another folder")

@@ -27,7 +27,7 @@ def has_trusted_keys(table: Table, profile: MetricProfile) -> bool:
         return False
     with suppress(ValueError, KeyError, TypeError):
         signature = json.loads(written)["signature"]
-        if (signature["metric"], signature["rdkit"]) == (profile.name, rdkit_version()):
+        if (signature["metric"], signature["rdkit"]) == (profile.key_recipe, rdkit_version()):
             return True
     log.warning(f"{table.name}: its keys are from another profile or RDKit release, and are not used")
     return False
