@@ -80,6 +80,8 @@ class Command(click.Command):
                 result = super().invoke(ctx)
             except CheckFailedError as failure:
                 result = failure.result
+        # An argument such as FORMAT:PATH is not itself the file that was read.
+        inputs += getattr(result, "paths", ())
         for path in reports:
             _save(result, path, keep=[*inputs, *(other for other in outputs if other != path)])
         # A reader that stops early, as `head` does, changes no verdict.

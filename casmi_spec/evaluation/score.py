@@ -1,5 +1,7 @@
 """`score`: what does this submission get?"""
 
+from typing import Literal, get_args
+
 import numpy as np
 from pydantic import Field
 
@@ -7,16 +9,25 @@ from casmi_spec.auditor.audit import accepted_submission
 from casmi_spec.auditor.errors import near_ids
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Floats, Ints
-from casmi_spec.core.errors import InputError, counted, examples, log
-from casmi_spec.core.profiles import DEFAULT_METRIC, MASSSPECGYM, DeNovo, MetricProfile, profile_named
+from casmi_spec.core.arrays import Ints
+from casmi_spec.core.errors import InputError, counted, examples, log, suggestion
+from casmi_spec.core.profiles import (
+    DEFAULT_METRIC,
+    MetricProfile,
+    MetricSource,
+    profile_named,
+)
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.submission import Submission, SubmissionSource
 from casmi_spec.data.truth import Truth, read_truth
+from casmi_spec.evaluation.nearness import Mean, Nearness, TopK, hits_within, measures_of
 from casmi_spec.io.read import Source
 from casmi_spec.metric.fast import first_hits
-from casmi_spec.metric.terms import exact_mean, reciprocal
-from casmi_spec.stats.resampling import interval, intervals
+from casmi_spec.metric.terms import reciprocal
+from casmi_spec.stats.sample import Sample
+
+Resampled = Literal["structures", "rows"]
+_MOST_CONFIDENCE = 0.9999
 
 
 class HitRate(Record):
@@ -24,25 +35,11 @@ class HitRate(Record):
     ci: Interval
 
 
-class Mean(Record):
-    value: float
-    ci: Interval
-
-
-class TopK(Record):
-    """The best of the first k guesses, averaged over molecules."""
-
-    accuracy: Mean
-    tanimoto: Mean
-    mces: Mean | None
-    n_mces_timed_out: int = Field(
-        description="Pairs that the solver gave up on; each counts as the threshold."
-    )
-
-
 class Score(Result):
     mrr: float
-    ci: Interval = Field(description="95%, by resampling true structures.")
+    ci: Interval = Field(description="For the MRR, by resampling.")
+    confidence: float = Field(description="The level of every interval.")
+    resampled: Resampled = Field(description="What the intervals treat as one independent draw.")
     recall: float
     cutoff: int
     hit_at: dict[int, HitRate]
@@ -51,6 +48,7 @@ class Score(Result):
     n_unknown: int = Field(description="Rows whose id is not in the truth; they are ignored.")
     ranks: dict[str, int | None] | None = Field(description="By id, on request; null for a miss.")
     de_novo: dict[int, TopK] | None = Field(description="By k, on request.")
+    mces_at_1: Mean | None = Field(description="The MCES distance of the first guess, on request.")
 
 
 def score(
@@ -60,65 +58,68 @@ def score(
     ranks: bool = False,
     de_novo: bool = False,
     mces: bool = False,
+    mces_at_1: bool = False,
+    confidence: float = 0.95,
+    resample: Resampled = "structures",
     seed: int = defaults.SEED,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> Score:
-    """Score a submission exactly as the contest does. Raises SubmissionRejectedError where it would not.
+    """Score a submission exactly as the contest does.
 
-    `de_novo` adds the profile's top-k accuracy and Tanimoto similarity; `mces` adds those and the MCES distance.
+    Args:
+        submission: A CSV file or a table with `molecule_id` and `smiles`, or a mapping from each id to its guesses.
+        truth: A table with the answer for each molecule, in `molecule_id` and `smiles`.
+        ranks: Also give the rank of each molecule's answer.
+        de_novo: Also give MassSpecGym's top-k accuracy and Tanimoto similarity.
+        mces: Also give those, the top-k MCES distance and MCES@1. It is slow, and needs the `mces` extra.
+        mces_at_1: Also give the MCES distance of the first guess alone, which MassSpecGym reports for retrieval.
+        confidence: The level of every interval. MassSpecGym's paper uses 0.999.
+        resample: What an interval treats as one independent draw. With "structures", molecules that share an
+            answer are drawn together. With "rows", each row of the truth is drawn alone, as MassSpecGym does.
+        seed: Sets the resampling, and so moves only the intervals.
+        metric: The name of a metric profile, or a YAML file that declares one.
+
+    Raises:
+        SubmissionRejectedError: The contest would reject the file, so it has no score.
     """
     profile = profile_named(metric)
-    if (de_novo or mces) and not profile.de_novo:
-        raise InputError(f"{metric} has no de novo measures; add --metric {MASSSPECGYM.name}")
+    _check_intervals(confidence, resample)
+    measures = measures_of(profile) if de_novo or mces or mces_at_1 else None
     signature = sign(profile, seed=seed)
     accepted = accepted_submission(submission, profile)
     answers = read_truth(truth, profile)
     lists = lists_for(accepted, answers)
-    rank, group = ranks_of(lists, answers, profile), answers.groups()
-    hits = {k: _hits(rank, k) for k in profile.hit_at}
-    ci, *hit_cis = intervals([reciprocal(rank), *hits.values()], group, seed)
-    measures = profile.de_novo if de_novo or mces else None
+    rank = ranks_of(lists, answers, profile)
+    sample = Sample.of(answers.groups() if resample == "structures" else np.arange(len(rank)))
+    hits = {k: hits_within(rank, k) for k in profile.hit_at}
+    ci, *hit_cis = sample.intervals([reciprocal(rank), *hits.values()], seed, confidence)
+    near = Nearness(lists, answers.answers, measures, sample, seed, confidence) if measures else None
     n_listed = sum(map(bool, lists))
     return Score(
         signature=signature,
-        mrr=exact_mean(reciprocal(rank)),
+        mrr=sample.mean(reciprocal(rank)),
         ci=ci,
+        confidence=confidence,
+        resampled=resample,
         recall=np.count_nonzero(rank) / len(rank),
         cutoff=profile.cutoff,
-        hit_at={k: HitRate(rate=exact_mean(hits[k]), ci=own) for k, own in zip(hits, hit_cis, strict=True)},
+        hit_at={k: HitRate(rate=sample.mean(hits[k]), ci=own) for k, own in zip(hits, hit_cis, strict=True)},
         n_molecules=len(rank),
         n_missing=len(rank) - n_listed,
         n_unknown=len(accepted.entries) - n_listed,
         ranks=ranks_by_id(answers.ids, rank) if ranks else None,
-        de_novo=_top_k(lists, answers, rank, measures, mces, seed) if measures else None,
+        de_novo=near.top_k(rank, mces) if near and (de_novo or mces) else None,
+        mces_at_1=near.mces_at_1() if near and (mces_at_1 or mces) else None,
     )
 
 
-def _hits(rank: Ints, k: int) -> Floats:
-    return ((rank > 0) & (rank <= k)).astype(float)
-
-
-def _top_k(
-    lists: list[list[str]], truth: Truth, rank: Ints, measures: DeNovo, mces: bool, seed: int
-) -> dict[int, TopK]:
-    from casmi_spec.metric.de_novo import slot_distances, slot_similarities
-
-    group = truth.groups()
-
-    def mean(values: Floats) -> Mean:
-        return Mean(value=exact_mean(values), ci=interval(values, group, seed))
-
-    similarity = slot_similarities(lists, truth.answers, measures)
-    distance, timed_out = slot_distances(lists, truth.answers, measures) if mces else (None, None)
-    return {
-        k: TopK(
-            accuracy=mean(_hits(rank, k)),
-            tanimoto=mean(similarity[:, :k].max(axis=1)),
-            mces=None if distance is None else mean(distance[:, :k].min(axis=1)),
-            n_mces_timed_out=0 if timed_out is None else int(timed_out[:, :k].sum()),
+def _check_intervals(confidence: float, resample: str) -> None:
+    if not 0.5 <= confidence <= _MOST_CONFIDENCE:
+        raise InputError(
+            f"the confidence is {confidence:g}; give a share from 0.5 to {_MOST_CONFIDENCE}, such as 0.95"
         )
-        for k in measures.top_k
-    }
+    if resample not in get_args(Resampled):
+        raise InputError(f"cannot resample {resample!r}; {suggestion(resample, get_args(Resampled))}")
 
 
 def ranks_by_id(ids: list[str], rank: Ints) -> dict[str, int | None]:

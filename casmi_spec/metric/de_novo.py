@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from casmi_spec.chem import lookup, mces
+from casmi_spec.chem import lookup
 from casmi_spec.compute.task import Task
 from casmi_spec.core.arrays import Floats, Ints
 from casmi_spec.core.profiles import DeNovo
@@ -20,6 +20,7 @@ def _readable_pairs(
         (row, slot, (guess, answer))
         for row, guesses in enumerate(lists)
         for slot, guess in enumerate(guesses[: max(measures.top_k)])
+        if guess
         for answer in answers[row]
     ]
     arguments = measures.morgan_radius, measures.morgan_bits
@@ -40,12 +41,18 @@ def slot_similarities(lists: Lists, answers: Lists, measures: DeNovo) -> Floats:
 
 
 def slot_distances(lists: Lists, answers: Lists, measures: DeNovo) -> tuple[Floats, Ints]:
-    """MCES distance to the nearest answer, and the number of pairs that timed out."""
+    """MCES distance to the nearest answer, and the number of pairs that timed out.
+
+    An empty slot or an unreadable guess gets the profile's distance for no guess.
+    """
+    # It loads RDKit's chemistry, which a warm score does without.
+    from casmi_spec.chem import mces
+
     where, pairs, _ = _readable_pairs(lists, answers, measures)
     values = np.array(mces.distances(pairs, measures.mces_threshold, always_stronger_bound=True))
-    distance = np.full((len(lists), max(measures.top_k)), float(measures.mces_without_guess))
+    distance = np.full((len(lists), max(measures.top_k)), np.inf)
     # The solver runs only on pairs whose bound is within the threshold, and never answers more than that.
     np.minimum.at(distance, where, np.nan_to_num(values, nan=measures.mces_threshold))
     timed_out = np.zeros(distance.shape, dtype=int)
     np.add.at(timed_out, where, np.isnan(values))
-    return distance, timed_out
+    return np.nan_to_num(distance, posinf=measures.mces_without_guess), timed_out

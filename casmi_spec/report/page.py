@@ -53,6 +53,8 @@ class PageTable:
     """Too long for a terminal: left out there, and collapsed in HTML."""
     name: str = ""
     """What `to_frame` and saved files call it, if not its title. Give one where the title varies."""
+    most_in_html: int | None = None
+    """Keeps a web page small: it shows no more rows than this, and cuts long cells short."""
 
     def without_blank_columns(self) -> "PageTable":
         used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]

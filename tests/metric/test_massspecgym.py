@@ -1,8 +1,10 @@
 import math
 
+import numpy as np
 import pytest
 from rdkit import Chem, DataStructs
 from rdkit.Chem import rdMolDescriptors
+from scipy import stats
 
 from casmi_spec import InputError, audit, reference_rank, score
 from casmi_spec.chem import mces
@@ -94,7 +96,36 @@ def test_a_pair_that_times_out_counts_as_the_threshold_and_is_reported(monkeypat
     )
 
 
+def test_mces_at_1_reads_only_the_first_guess_and_has_no_upper_limit(monkeypatch):
+    asked = []
+    monkeypatch.setattr(mces, "distances", lambda pairs, *_, **__: asked.extend(pairs) or [2.0, 130.0])
+    result = score(GUESSES, TRUTH, metric="massspecgym", mces_at_1=True)
+    assert asked == [("CC(C)O", "CCCO"), ("C", "CCN")]
+    assert (result.mces_at_1.value, result.de_novo) == ((2 + 100 + 130 + 100) / 4, None)
+
+
+def test_massspecgyms_intervals_can_be_had():
+    """Its evaluation notebook calls SciPy's bootstrap on one value for each spectrum."""
+    answers = ["C" * (1 + row // 10) + "O" for row in range(400)]
+    right = np.arange(400) < 120
+    truth = table("molecule_id,smiles", *((f"s{row}", text) for row, text in enumerate(answers)))
+    guesses = {f"s{row}": [text if right[row] else "N"] for row, text in enumerate(answers)}
+    theirs = stats.bootstrap(
+        (right * 1.0,), np.mean, confidence_level=0.999, n_resamples=20_000, random_state=0
+    )
+    rows, structures = (
+        score(guesses, truth, metric="massspecgym", confidence=0.999, resample=unit).hit_at[1].ci
+        for unit in ("rows", "structures")
+    )
+    assert rows == pytest.approx(tuple(theirs.confidence_interval), abs=0.01)
+    assert structures[0] < rows[0] - 0.1 and structures[1] > rows[1] + 0.1
+
+
 def test_wrong_calls():
+    with pytest.raises(InputError, match="give a share"):
+        score(GUESSES, TRUTH, confidence=99.9)
+    with pytest.raises(InputError, match="did you mean 'rows'"):
+        score(GUESSES, TRUTH, resample="row")
     with pytest.raises(InputError, match="add --metric massspecgym"):
         score(GUESSES, TRUTH, de_novo=True)
     with pytest.raises(InputError, match="did you mean 'massspecgym'"):

@@ -160,7 +160,9 @@ def test_the_seed_moves_the_interval_alone(workdir):
 
 def test_molecules_with_one_answer_are_resampled_together():
     truth = table("molecule_id,smiles", ("a", "CCO"), ("b", "OCC,CCN"), ("c", "NCC"))
-    assert score({"a": ["CCO"], "b": ["C"], "c": ["C"]}, truth).ci == (1 / 3, 1 / 3)
+    guesses = {"a": ["CCO"], "b": ["C"], "c": ["C"]}
+    # One draw leaves 97.5% of the molecules unseen, at either end of the scale.
+    assert score(guesses, truth).ci == pytest.approx((1 / 3 - 0.975 / 3, 1 / 3 + 0.975 * 2 / 3))
 
 
 def test_ids_are_text_and_a_near_miss_is_pointed_out(caplog):

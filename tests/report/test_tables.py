@@ -15,7 +15,7 @@ def scored():
 
 def test_a_frame_holds_the_unrounded_numbers_and_both_ends_of_an_interval(scored):
     first = scored.to_frame().set_index("measure").loc["hit@1"]
-    assert list(first) == [scored.hit_at[1].rate, *scored.hit_at[1].ci]
+    assert list(first)[:3] == [scored.hit_at[1].rate, *scored.hit_at[1].ci]
     ranks = scored.to_frames()["ranks"]
     assert (1 / ranks["rank"]).fillna(0).mean() == pytest.approx(scored.mrr)
 

@@ -18,6 +18,17 @@ from casmi_spec.cli.runner import Command
     is_flag=True,
     help="As --de-novo, with top-k MCES too (slow; needs the mces extra).",
 )
+@click.option(
+    "--mces-at-1", is_flag=True, help="Also give the MCES distance of the first guess (massspecgym)."
+)
+@click.option("--confidence", default=0.95, show_default=True, help="The level of the intervals.")
+@click.option(
+    "--resample",
+    type=click.Choice(["structures", "rows"]),
+    default="structures",
+    show_default=True,
+    help="What an interval counts as one draw: a true structure, or a row of the truth.",
+)
 @options.seed
 @options.metric
 def command(**arguments: Any) -> object:

@@ -1,51 +1,94 @@
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from casmi_spec.auditor.findings import Audit, Finding
-from casmi_spec.core.errors import counted
+from casmi_spec.core.errors import clipped, counted
 from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text
 
 _EXAMPLES = 3
+_LISTED = 100
 _DUPLICATES_DRAWN = 8
+_LONGEST_DRAWN = 200
 
 
 def page(result: Audit) -> Page:
-    return Page.of(f"Audit of {result.file}", _blocks(result))
+    by_code: dict[str, list[Finding]] = {}
+    for finding in result.findings:
+        by_code.setdefault(finding.code, []).append(finding)
+    blocks = [*_verdict(result), _counts(by_code), *_repair(result)]
+    for findings in by_code.values():
+        blocks += _listed(findings, result.file)
+    return Page.of(f"Audit of {result.file}", [*blocks, _duplicates(by_code.get("duplicate-guess", []))])
 
 
-def _blocks(result: Audit) -> Iterator[Block]:
+def _verdict(result: Audit) -> Iterator[Block]:
     counts = Counter(finding.severity for finding in result.findings)
     verdict = (
         "accepted" if result.passed else "accepted, but fails --strict" if result.accepted else "REJECTED"
     )
-    tally = f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"
     yield Text(
-        f"{result.file}: {verdict}. {counted(result.n_rows, 'row')}, {tally}.",
+        f"{result.file}: {verdict}. It has {counted(result.n_rows, 'row')}, with {counted(counts['error'], 'error')} "
+        f"and {counted(counts['warning'], 'warning')}.",
         "good" if result.passed else "error",
     )
-    by_code: dict[str, list[Finding]] = {}
-    for finding in result.findings:
-        by_code.setdefault(finding.code, []).append(finding)
-    for code, findings in by_code.items():
-        yield Text(f"{findings[0].severity} {code} ({len(findings):,})", findings[0].severity)
-        lines = [
-            f"  {each.where(result.file)}  {each.message}; {each.remedy}" for each in findings[:_EXAMPLES]
-        ]
-        more = [f"  and {len(findings) - _EXAMPLES:,} more (--json lists all)"] * (len(findings) > _EXAMPLES)
-        yield Text("\n".join(lines + more), terminal_only=True)
-        rows = [(each.line, each.molecule_id, each.slot, each.message, each.remedy) for each in findings]
-        yield PageTable(f"Every {code}", ["line", "molecule", "slot", "finding", "remedy"], rows, folded=True)
+    if not result.findings:
+        yield Text("There is nothing to mend.")
+        return
+    step = (
+        f"Use the repaired copy, {result.repair.path}; the findings below are those of the original."
+        if result.repair
+        else "Add `--fix fixed.csv` to write a copy with what can be mended safely, or follow the remedies below."
+    )
+    yield Text(
+        f"The contest rejects a file that has an error. A warning only marks where score may be lost. {step}"
+    )
+
+
+def _counts(by_code: dict[str, list[Finding]]) -> PageTable:
+    rows = [
+        (code, found[0].severity, len(found), len({each.molecule_id for each in found} - {None}))
+        for code, found in by_code.items()
+    ]
+    return PageTable(
+        "What was found", ["code", "severity", "findings", "molecules"], rows, folded=True, name="counts"
+    )
+
+
+def _repair(result: Audit) -> Iterator[Block]:
     if result.repair:
         changes = Counter(change.action for change in result.repair.changes)
         yield Text(f"Wrote {result.repair.path}{'' if changes else ', with nothing to change'}.", "good")
-        yield PageTable("What was changed", ["change", "times"], changes.most_common())
-    pairs = [
+        yield PageTable("What was changed", ["change", "times"], changes.most_common(), name="changes")
+
+
+def _listed(findings: list[Finding], file: str) -> Iterator[Block]:
+    code, severity = findings[0].code, findings[0].severity
+    yield Text(f"{severity} {code} ({len(findings):,})", severity)
+    lines = [f"  {each.where(file)}  {each.message}; {each.remedy}" for each in findings[:_EXAMPLES]]
+    if len(findings) > _EXAMPLES:
+        lines.append(f"  and {len(findings) - _EXAMPLES:,} more (--json lists all)")
+    yield Text("\n".join(lines), terminal_only=True)
+    yield PageTable(
+        "Where, and what to do",
+        ["line", "molecule", "slot", "finding", "remedy"],
+        [(each.line, each.molecule_id, each.slot, each.message, each.remedy) for each in findings],
+        folded=True,
+        name=code,
+        most_in_html=_LISTED,
+    )
+
+
+def _duplicates(findings: list[Finding]) -> Gallery:
+    pairs = (
         StructurePair(
-            f"{each.molecule_id}: {each.message}",
+            f"{clipped(each.molecule_id or '')}: {each.message}",
             ("earlier", f"slot {each.slot}"),
             (each.same_as, each.smiles),
         )
-        for each in result.findings
-        if each.same_as and each.smiles and each.same_as != each.smiles
-    ]
-    yield Gallery("Duplicates", pairs[:_DUPLICATES_DRAWN])
+        for each in findings
+        if each.same_as and each.smiles and each.same_as != each.smiles and len(each.smiles) <= _LONGEST_DRAWN
+    )
+    return Gallery(
+        "Guesses that are written differently but count as one", list(islice(pairs, _DUPLICATES_DRAWN))
+    )

@@ -15,6 +15,14 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
 
 
+def mrr_note(cutoff: int) -> Text:
+    return Text(
+        "MRR is the mean reciprocal rank: a molecule scores 1 if its first guess is right, 1/2 if its second is, "
+        f"and so on, or 0 if none of its first {cutoff} is.",
+        "note",
+    )
+
+
 def data_notes(data: "DataSummary | None") -> Iterator[Text]:
     if data is None:
         return
@@ -31,10 +39,11 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
     }
     if any(left_out.values()):
         listed = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items() if count)
-        yield Text(f"Of {counted(data.n_rows, 'row')}, left out: {listed}.", "warning")
+        yield Text(f"Some of the {counted(data.n_rows, 'candidate row')} were left out: {listed}.", "warning")
     if data.molecules_without_candidates:
         yield Text(
-            f"No candidate at all for {counted(data.molecules_without_candidates, 'molecule')}.", "warning"
+            f"There is no candidate at all for {counted(data.molecules_without_candidates, 'molecule')}.",
+            "warning",
         )
 
 
