@@ -1,4 +1,5 @@
 from . import holdout as holdout
+from . import plugins as plugins
 from . import pool as pool
 from .auditor.audit import audit as audit
 from .auditor.findings import Audit as Audit
@@ -43,10 +44,10 @@ from .policy.model import fit as fit
 from .policy.model import load_model as load_model
 from .report.export import save_report as save_report
 from .report.export import to_csv as to_csv
-from .report.export import to_latex as to_latex
-from .report.export import to_markdown as to_markdown
 from .report.html import to_html as to_html
 from .report.schemas import json_schema as json_schema
 from .report.terminal import show as show
+from .report.typeset import to_latex as to_latex
+from .report.typeset import to_markdown as to_markdown
 
 __version__: str

@@ -35,6 +35,8 @@ class MetricProfile:
     rdkit: str | None
     """The RDKit release that defines the key, where the benchmark names one."""
     de_novo: DeNovo | None = None
+    failed_guess_keeps_slot: bool = False
+    """Whether an empty guess in a submission takes up its slot, rather than being dropped."""
     digest: str | None = None
     """Of a profile that a user declared, whose name alone does not say what it is."""
 
@@ -59,6 +61,7 @@ MASSSPECGYM = MetricProfile(
     hit_at=(1, 5, 20),
     canonical_tautomer=False,
     rdkit=None,
+    failed_guess_keeps_slot=True,
     de_novo=DeNovo(
         top_k=(1, 10), morgan_radius=2, morgan_bits=2048, mces_threshold=15, mces_without_guess=100
     ),
@@ -72,7 +75,7 @@ MetricSource: TypeAlias = "str | os.PathLike[str] | MetricProfile | DeclaredProf
 """A profile, its name, or the path of a YAML file that declares one."""
 
 
-def is_profile_file(source: object) -> bool:
+def is_yaml_file(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".yaml", ".yml")
 
 
@@ -81,7 +84,7 @@ def profile_named(source: MetricSource) -> MetricProfile:
         return source
     if not isinstance(source, str | os.PathLike):
         return source.profile()
-    if is_profile_file(source):
+    if is_yaml_file(source):
         from casmi_spec.core.profile_file import read_profile
 
         return read_profile(Path(source)).profile()

@@ -1,34 +1,48 @@
 """`apply`: from candidates to a submission, with no truth."""
 
+from collections.abc import Mapping
+
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike
+from casmi_spec.core.profiles import is_yaml_file
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import FALLBACK_GUESS
 from casmi_spec.io.read import Source
+from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import open_search, run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs
-from casmi_spec.policy.loader import PolicySource, policy_files
-from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
+from casmi_spec.policy.loader import PolicySource, policy_files, shipped_policies
+from casmi_spec.policy.model import ModelSource, model_or_policy
+from casmi_spec.policy.suitability import idle_rules
+from casmi_spec.policy.transfer import reasons_to_withhold
+from casmi_spec.policy.transfer import with_channels_of as with_channels_of
+from casmi_spec.stages.search import Probabilities
+
+NO_KNOWN_ANSWERS = "the policy has not been fitted on molecules with known answers"
+NOT_RECORDED = "the model comes from an earlier release, whose probabilities for this ranking were wrong"
 
 
 class Applied(Result):
     policy: str
     n_molecules: int
     n_fallback: int = Field(description="Molecules with no candidate, which got the fallback guess.")
-    expected_mrr: float | None = Field(description="By the model's own probabilities, if it gives any.")
+    expected_mrr: float | None = Field(
+        description="By the model's own probabilities; null where no probability can be given."
+    )
+    withheld: list[str] = Field(description="Why a ranking that can give probabilities gives none here.")
+    idle_rules: list[str] = Field(description="The rules that lacked a channel, or a probability, to read.")
     flagged: list[str]
     data: DataSummary
     guesses: dict[str, list[str]] = Field(description="The submission: each id's SMILES, in order.")
 
 
 def apply(
-    model: ModelSource | None = None,
+    model: ModelSource | PolicySource | None = None,
     candidates: Dataset | CandidateSources | None = None,
     molecules: Source | None = None,
     *,
@@ -38,23 +52,47 @@ def apply(
     flagged: PathLike | None = None,
     allow_other_channels: bool = False,
 ) -> Applied:
-    """Rank candidates by a fitted `model`, or by a `policy` that learns nothing.
+    """Rank the candidates of molecules whose answers are not known.
 
-    With `molecules`, there is a row for each of its ids, whether or not it has candidates.
+    Probabilities come only from a fitted model, and only if the data resembles what it was fitted on.
+    `to_frame()` on the result gives the ranked candidates.
+
+    Args:
+        model: A model that `fit` made, or a policy. The default is the recommended policy, with no fit.
+        candidates: The engines' scored candidates, or a dataset that `load_dataset` has read.
+        molecules: A table of the molecules. Each of its ids gets a row, whether or not it has candidates.
+        policy: A policy that can rank with no fit, in place of `model`.
+        output: Where to write the submission.
+        posteriors: Where to write each slot's candidate with its probability.
+        flagged: Where to write the ids that the policy's `flag` gates marked.
+        allow_other_channels: Go on with the channels that the model and the data have in common.
     """
-    if model is None and policy is None:
-        raise InputError("give a fitted model (--model), or a policy that learns nothing (--policy)")
+    if policy is None and _is_policy(model):
+        model, policy = None, model
     stored, loaded = model_or_policy(model, policy)
-    if not stored and loaded.needs_fit():
-        raise InputError(f"{loaded.name} learns from data; run `casmi-spec fit`, then pass --model")
-    fitted = stored.fitted if stored else unfitted(loaded)
+    if not stored and not loaded.ranks_unfitted:
+        raise InputError(
+            f"{loaded.name} learns from data; run `casmi-spec fit` and pass its model as --model or, if you have "
+            "no known answers, use --policy v4"
+        )
     outputs = Outputs(output, posteriors, flagged)
-    outputs.check(fitted.policy, [model, *policy_files(policy), *input_paths(candidates, molecules)])
-    dataset = as_dataset(candidates, None, molecules, fitted.policy.metric)
+    outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, molecules)])
+    dataset = as_dataset(candidates, None, molecules, loaded.metric)
     if stored:
         dataset = with_channels_of(stored, dataset, allow_other_channels)
-    guesses = Guesses.of(run(fitted, open_search(dataset, fitted.policy)))
-    outputs.write(guesses, fitted.policy)
+    search = open_search(dataset, loaded, stored.channels if stored else ())
+    reasons = reasons_to_withhold(stored, dataset, search) if stored else []
+    guesses = Guesses.of(run(stored.fitted if stored else unfitted(loaded), search))
+    idle = list(idle_rules(loaded, search))
+    if guesses.probability is None:
+        reasons = [NOT_RECORDED if stored else NO_KNOWN_ANSWERS]
+        idle += [name for name, rule in loaded.rules.items() if rule.needs_probabilities and name not in idle]
+    withheld = reasons if loaded.ranking.yields is Probabilities else []
+    if withheld:
+        guesses = guesses.without_probabilities()
+        if stored or posteriors:
+            log.warning(f"no probabilities are given, because {'; '.join(withheld)}")
+    outputs.write(guesses, loaded)
     lists = guesses.lists()
     if empty := [name for name, listed in lists.items() if not listed]:
         log.warning(
@@ -62,37 +100,18 @@ def apply(
         )
     expected = guesses.expected_score
     return Applied(
-        signature=sign(fitted.policy.profile, policy=fitted.policy.digest),
-        policy=fitted.policy.name,
+        signature=loaded.sign(),
+        policy=loaded.name,
         n_molecules=len(lists),
         n_fallback=len(empty),
         expected_mrr=None if expected is None else float(expected.mean()),
-        flagged=guesses.flagged(fitted.policy),
+        withheld=withheld,
+        idle_rules=idle,
+        flagged=guesses.flagged(loaded),
         data=dataset.summary,
         guesses={name: listed or [FALLBACK_GUESS] for name, listed in lists.items()},
-    )
+    ).carrying(candidates=guesses.columns)
 
 
-def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:
-    """The dataset with only the channels that the model knows. A mismatch is refused or, if allowed, said."""
-    if model.simulated_example and not dataset.summary.simulated_example:
-        log.warning("the model was fitted on the simulated example; fit one on your own data")
-    for name, listing in dataset.listings.items():
-        if name in model.channels and listing.rank_only != (name in model.rank_only):
-            now, then = ("ranks", "scores") if listing.rank_only else ("scores", "ranks")
-            raise InputError(
-                f"channel {name!r} gives {now}, but the model was fitted on its {then}; give those, or fit again"
-            )
-    lacking = sorted(set(model.channels).difference(dataset.listings))
-    unknown = sorted(set(dataset.listings).difference(model.channels))
-    problems = [f"the model knows {examples(lacking, 9)}, which the data lacks"] * bool(lacking)
-    problems += [f"the data has {examples(unknown, 9)}, which the model does not know"] * bool(unknown)
-    if not problems:
-        return dataset
-    if not allow_others or len(unknown) == len(dataset.listings):
-        raise InputError(
-            f"the channels differ: {'; '.join(problems)}; name them as in training, fit again, "
-            "or pass --allow-other-channels to use only those in common"
-        )
-    log.warning(f"using only the channels in common: {'; '.join(problems)}")
-    return dataset.with_channels([name for name in dataset.listings if name not in unknown])
+def _is_policy(source: object) -> bool:
+    return isinstance(source, Policy | Mapping) or is_yaml_file(source) or source in list(shipped_policies())

@@ -12,7 +12,7 @@ from pydantic_core import PydanticCustomError
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profile_file import DeclaredProfile, read_profile
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, is_profile_file, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, is_yaml_file, profile_named
 from casmi_spec.core.results import Signature
 from casmi_spec.core.yaml import yaml_text
 from casmi_spec.data.declarations import Role
@@ -61,7 +61,7 @@ class Policy(PolicyPart):
     @classmethod
     def _known_metric(cls, metric: Any) -> Any:
         """A file's fields are copied in, so that the digest covers them and a fitted model needs no other file."""
-        if is_profile_file(metric):
+        if is_yaml_file(metric):
             return read_profile(Path(metric))
         if isinstance(metric, dict):
             return DeclaredProfile.model_validate(metric)

@@ -59,8 +59,7 @@ def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[st
 
 def open_training(dataset: Dataset, policy: Policy) -> Training:
     refuse_hidden_columns(policy)
-    answers = dataset.require_answers()
-    return Training(open_search(dataset, policy), answers.hit, answers.group, answers.weight)
+    return Training.of(open_search(dataset, policy), dataset.require_answers())
 
 
 def training_sample(training: Training, allowed: Bools) -> Training:

@@ -1,7 +1,7 @@
 """The end product of a run: each molecule's slots, and the files written from them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,6 +83,24 @@ class Guesses:
             name: texts[start:end] for name, start, end in zip(self.pool.ids, [0, *ends], ends, strict=False)
         }
 
+    def without_probabilities(self) -> "Guesses":
+        return replace(self, probability=None, in_pool=None)
+
+    def columns(self) -> dict[str, object]:
+        """One row for each slot. The last three columns are empty where there are no probabilities."""
+        import pyarrow as pa
+
+        molecule, expected = self.molecule, self.expected_score
+        empty = pa.nulls(len(molecule), pa.float64())
+        return {
+            "molecule_id": self.pool.ids[molecule].tolist(),
+            "rank": self.slot,
+            "smiles": self.pool.texts(self.candidate),
+            "posterior": empty if self.probability is None else self.probability,
+            "in_pool": empty if self.in_pool is None else self.in_pool[molecule],
+            "expected_mrr": empty if expected is None else expected[molecule],
+        }
+
     def flagged(self, policy: Policy) -> list[str]:
         flags = [
             self.fired[name] for name, rule in policy.rules.items() if getattr(rule, "kind", "") == "flag"
@@ -118,17 +136,4 @@ class Outputs:
             if self.flagged:
                 write_table({"molecule_id": from_texts(guesses.flagged(policy))}, self.flagged)
             if self.posteriors:
-                write_table(_posterior_columns(guesses), self.posteriors)
-
-
-def _posterior_columns(guesses: Guesses) -> dict[str, object]:
-    assert guesses.in_pool is not None and guesses.expected_score is not None
-    molecule = guesses.molecule
-    return {
-        "molecule_id": guesses.pool.ids[molecule].tolist(),
-        "rank": guesses.slot,
-        "smiles": guesses.pool.texts(guesses.candidate),
-        "posterior": guesses.probability,
-        "in_pool": guesses.in_pool[molecule],
-        "expected_mrr": guesses.expected_score[molecule],
-    }
+                write_table(guesses.columns(), self.posteriors)

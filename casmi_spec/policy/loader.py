@@ -9,7 +9,7 @@ from casmi_spec.core import defaults
 from casmi_spec.core.document import read_yaml, validated
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import PathLike, bundled
-from casmi_spec.core.profiles import is_profile_file
+from casmi_spec.core.profiles import is_yaml_file
 from casmi_spec.core.yaml import Document
 from casmi_spec.policy.document import Policy
 
@@ -46,6 +46,6 @@ def load_policy(source: PolicySource | None = None) -> Policy:
     )
     if isinstance(document.data, dict) and "fitted_on" in document.data:
         raise InputError(f"{document.name}: is a fitted model, not a policy; pass it as --model")
-    if document.text and isinstance(document.data, dict) and is_profile_file(document.data.get("metric")):
+    if document.text and isinstance(document.data, dict) and is_yaml_file(document.data.get("metric")):
         document.data["metric"] = str(Path(document.name).parent / document.data["metric"])
     return validated(Policy, document, context="policy file")

@@ -1,33 +1,34 @@
 """`fit`, and the model file that it writes: JSON, never a pickle."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import limits
 from casmi_spec.core.document import read_json, validated
-from casmi_spec.core.errors import InputError, counted, examples
+from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.io.read import Source
+from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import Fitted, fit_policy, open_training, training_sample
+from casmi_spec.policy.engine import Fitted, fit_policy, open_training
+from casmi_spec.policy.inputs import Inputs, inputs_of
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
+from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.ranking import Ranking
 
 
 class FittedModel(Result):
     """A policy with everything that it learns filled in."""
 
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     policy: Policy
     first_pass: Ranking | None = None
     channels: list[str] = Field(description="The channels of the training data.")
@@ -36,6 +37,9 @@ class FittedModel(Result):
     simulated_example: bool = Field(description="True if it was fitted on the bundled, simulated example.")
     fitted_on: list[str] = Field(
         description="Digests of the training answers' keys, so that none is scored again."
+    )
+    inputs: Inputs | None = Field(
+        default=None, description="What the training data looked like. Format version 1 does not have it."
     )
 
     @property
@@ -71,16 +75,28 @@ def fit(
     molecules: Source | None = None,
     *,
     output: PathLike | None = None,
+    class_prior: Sequence[float] | None = None,
 ) -> FittedModel:
-    """Fit a policy (v3 by default) on all the molecules given, and write the model to `output` if there is one."""
+    """Fit a policy on all the molecules given, whose answers are known.
+
+    Args:
+        policy: A policy, its path or a shipped name. The default is the recommended policy.
+        candidates: The engines' scored candidates, runs under `Masks`, or a dataset that `load_dataset` has read.
+        truth: The answers.
+        molecules: A table of what else is known of each molecule, such as its adduct.
+        output: Where to write the model, as JSON.
+        class_prior: The shares of novelty classes 1, 2 and 3, in place of the policy's own.
+    """
     loaded = load_policy(policy)
     refuse_overwrite([output], [*policy_files(policy), *input_paths(candidates, truth, molecules)])
     dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
     training = open_training(dataset, loaded)
-    fitted = fit_policy(loaded, training_sample(training, np.ones(dataset.pool.n_molecules, dtype=bool)))
+    warn_of_reversed_channels(training)
+    fitted = fit_policy(loaded, training.to_fit())
     model = FittedModel(
-        signature=sign(loaded.profile, policy=loaded.digest),
-        format_version=1,
+        signature=loaded.sign(),
+        format_version=2,
         policy=fitted.policy,
         first_pass=fitted.first_pass,
         channels=list(dataset.listings),
@@ -88,6 +104,7 @@ def fit(
         n_molecules=dataset.pool.n_molecules,
         simulated_example=dataset.summary.simulated_example,
         fitted_on=sorted(_digests(frozenset().union(*dataset.require_answers().truth.keys))),
+        inputs=inputs_of(training.search, training.sample),
     )
     if output is not None:
         model.save(output)
@@ -95,10 +112,23 @@ def fit(
 
 
 def load_model(source: ModelSource) -> FittedModel:
-    """Read a model that `fit` wrote."""
+    """Read a model that `fit` wrote, in this release or an earlier one.
+
+    Args:
+        source: The model's path.
+    """
     if not isinstance(source, str | os.PathLike):
         return source
-    model = validated(FittedModel, read_json(Path(source), limits.MODEL_BYTES))
+    document = read_json(Path(source), limits.MODEL_BYTES)
+    try:
+        model = validated(FittedModel, document)
+    except InputError as error:
+        raise InputError(f"{error}{_plugins_needed(document.data)}") from None
+    for name, version in (model.signature.plugins or {}).items():
+        if (installed := (model.policy.sign().plugins or {}).get(name, version)) != version:
+            log.warning(
+                f"{source}: was fitted with the plug-in {name} {version}, but {installed} is installed"
+            )
     for part in model.fitted.parts():
         learned = getattr(part, "learned", None)
         by_channel = getattr(learned, "channels", learned)
@@ -109,6 +139,14 @@ def load_model(source: ModelSource) -> FittedModel:
         ):
             raise InputError(f"{source}: lacks what was learned for some of its channels; fit it again")
     return model
+
+
+def _plugins_needed(data: Any) -> str:
+    signature = data.get("signature") if isinstance(data, dict) else None
+    plugins = signature.get("plugins") if isinstance(signature, dict) else None
+    if not plugins or not isinstance(plugins, dict):
+        return ""
+    return f"\nThe model needs these plug-ins: {', '.join(f'{name} {version}' for name, version in plugins.items())}"
 
 
 def model_or_policy(

@@ -11,9 +11,8 @@ import pytest
 
 import casmi_spec
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.data.stamp import has_trusted_keys
-from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import read_table
+from casmi_spec.data.truth import read_truth
+from tests.helpers import EXAMPLE
 
 STORED = Path(__file__).with_name("stored-0.1.0")
 GOLDEN = json.loads((STORED / "golden.json").read_text())
@@ -23,12 +22,21 @@ def digest(guesses):
     return sha256(json.dumps(guesses, sort_keys=True).encode()).hexdigest()
 
 
-@pytest.mark.parametrize("name", ["v1", "v2", "v3"])
+@pytest.mark.parametrize("name", ["v1", "v3"])
 def test_a_shipped_policy_and_its_stored_model_keep_their_output(name, example):
     result = casmi_spec.evaluate(name, example)
     assert (result.signature.policy, result.mrr) == (GOLDEN[name]["policy"], GOLDEN[name]["mrr"])
     for model in (casmi_spec.fit(name, example), STORED / f"{name}.json"):
         assert digest(casmi_spec.apply(model, example).guesses) == GOLDEN[name]["guesses"]
+
+
+def test_a_stored_v2_model_ranks_but_gives_none_of_its_wrong_probabilities(example):
+    stored = casmi_spec.apply(STORED / "v2.json", example)
+    assert stored.signature.policy == GOLDEN["v2"]["policy"]
+    assert stored.expected_mrr is None and "earlier release" in stored.withheld[0]
+    refitted = casmi_spec.apply(casmi_spec.fit("v2", example), example).guesses
+    same_leader = [refitted[molecule][0] == guesses[0] for molecule, guesses in stored.guesses.items()]
+    assert sum(same_leader) > 0.9 * len(same_leader)
 
 
 def test_a_stored_registration_still_matches(example):
@@ -38,5 +46,7 @@ def test_a_stored_registration_still_matches(example):
     assert selection.departures == []
 
 
-def test_a_stored_keyed_table_is_still_trusted():
-    assert has_trusted_keys(read_table(STORED / "truth.parquet", Layout(("key",))), CASMI26)
+def test_a_stored_keyed_table_still_opens():
+    assert (
+        read_truth(STORED / "truth.parquet", CASMI26).keys == read_truth(EXAMPLE / "truth.csv", CASMI26).keys
+    )

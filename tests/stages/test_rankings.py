@@ -70,6 +70,12 @@ def test_the_logit_finds_the_optimum_that_scipy_does():
     assert most_probable(choices, np.zeros(4), np.eye(4)) == approx(minimize(loss, np.zeros(4)).x, abs=5e-3)
 
 
+def simulated_similarities(*arguments):
+    data, truth = simulated(*arguments)
+    squashed = 1 / (1 + np.exp(-data["score"].to_numpy()))
+    return data.set_column(data.column_names.index("score"), "score", [squashed]), truth
+
+
 def test_a_library_miss_reorders_candidates_through_the_prior_alone():
     rows = [
         row
@@ -78,7 +84,7 @@ def test_a_library_miss_reorders_candidates_through_the_prior_alone():
     ]
     document = casmi_spec.load_policy("v3").document() | {"gates": [], "slots": []}
     document["ranking"]["weights"] = {"*": 0}
-    model = casmi_spec.fit(document, *simulated(20, {"library": 1, "analog": 1}))
+    model = casmi_spec.fit(document, *simulated_similarities(20, {"library": 1, "analog": 1}))
     assert casmi_spec.apply(model, candidates(*rows)).guesses == {
         "hit": ["known", "new"],
         "miss": ["new", "known"],

@@ -9,7 +9,9 @@ from casmi_spec.cli.runner import Command
 
 @click.command("apply", cls=Command)
 @click.option("--model", type=options.INPUT, help="A model that `fit` wrote.")
-@click.option("--policy", type=options.INPUT, help="Instead, a policy that learns nothing.")
+@click.option(
+    "--policy", type=options.INPUT, help="Instead, a policy that can rank with no fit.  [default: v4]"
+)
 @options.candidates
 @options.molecules
 @options.output("the submission")

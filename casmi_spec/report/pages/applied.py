@@ -5,10 +5,31 @@ from casmi_spec.report.pages.common import data_notes
 
 
 def page(result: Applied) -> Page:
-    lines = [f"Fallback rows, for molecules with no candidate: {result.n_fallback:,}"]
+    molecules = counted(result.n_molecules, "molecule")
+    blocks = [Text(f"The policy {result.policy} ranked the candidates of {molecules}.", "headline")]
     if result.expected_mrr is not None:
-        lines.append(f"Expected MRR, by the model's own probabilities: {result.expected_mrr:.4f}")
+        blocks.append(
+            Text(
+                f"By the model's own probabilities, these lists should score a mean reciprocal rank (MRR) of "
+                f"{result.expected_mrr:.4f}. A right answer in slot 1 counts 1, in slot 2 a half, and so on."
+            )
+        )
+    if result.withheld:
+        blocks.append(
+            Text(
+                "The lists are a ranking only, with no probabilities. To get them, run `casmi-spec fit` on "
+                "molecules with known answers that were measured and searched as these were. The reasons are:",
+                "note",
+            )
+        )
+        blocks += [Text(f"- {reason}") for reason in result.withheld]
+    if result.n_fallback:
+        fallback = counted(result.n_fallback, "molecule")
+        blocks.append(
+            Text(f"{fallback} had no candidate, and got a placeholder guess that keeps the row valid.")
+        )
     if result.flagged:
-        lines.append(f"Flagged: {counted(len(result.flagged), 'molecule')}")
-    headline = Text(f"Applied {result.policy} to {counted(result.n_molecules, 'molecule')}", "headline")
-    return Page.of("Applied policy", [*data_notes(result.data), headline, *map(Text, lines)])
+        blocks.append(Text(f"The policy flagged {counted(len(result.flagged), 'molecule')}."))
+    if result.idle_rules:
+        blocks.append(Text(f"These rules had nothing to act on: {', '.join(result.idle_rules)}."))
+    return Page.of("Applied policy", [*blocks, *data_notes(result.data)])

@@ -4,13 +4,15 @@ from casmi_spec.report.page import Page, Text
 
 
 def page(result: FittedModel) -> Page:
+    molecules = counted(result.n_molecules, "molecule")
     data = " of the bundled, simulated example" if result.simulated_example else ""
     return Page.of(
         "Fitted model",
         [
+            Text(f"The policy {result.policy.name} is fitted on {molecules}{data}.", "headline"),
             Text(
-                f"Fitted {result.policy.name} on {counted(result.n_molecules, 'molecule')}{data}", "headline"
+                "Pass the model to `casmi-spec apply` or `casmi-spec annotate` as --model, with the same channels: "
+                f"{', '.join(result.channels)}."
             ),
-            Text(f"Channels: {', '.join(result.channels)}"),
         ],
     )

@@ -1,16 +1,23 @@
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from casmi_spec.core.arrays import Floats, group_sum, ratio
+from casmi_spec.core.arrays import Floats, group_sum, ratio, renumbering
 from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.base import Ranker, finished
+from casmi_spec.stages.ranking.logit import Choices, most_probable, normalised
 from casmi_spec.stages.search import Probabilities, Scores, Search
 from casmi_spec.stages.training import Training
 
-_CERTAINTY = 1e-9
+_LEAST = 1e-9
+# An isotonic curve is flat over whole ranges of scores, where this share of 1/rank keeps the engine's own order.
+_ORDER_SHARE = 0.1
+_LEAST_POWER = 0.05
+# Before any data, the merged values are taken as they are, and "not in the pool" weighs as much as one of 1/e.
+_POOLING_MEAN, _POOLING_VARIANCE = np.array([1.0, -1.0, 0.0]), np.diag([4.0, 9.0, 4.0])
+_DECIMALS = 6
 
 
 class Curve(PolicyPart):
@@ -26,8 +33,23 @@ class Curve(PolicyPart):
         return self
 
 
+class Pooling(PolicyPart):
+    """Makes a molecule's merged values into probabilities that, with "not in the pool", add up to 1."""
+
+    power: float = Field(gt=0, description="Each candidate weighs its merged value to this power.")
+    outside: float = Field(description='The log weight of "not in the pool", less the next term.')
+    outside_power: float = Field(
+        description="That weight also has the sum of the merged values to this power."
+    )
+
+
+class MergeFit(PolicyPart):
+    channels: dict[str, Curve]
+    pooling: Pooling | None = Field(description="Null in a model of format version 1, which can only rank.")
+
+
 class CalibratedMerge(Ranker):
-    """Each channel's scores become P(correct) by isotonic regression, and these are merged."""
+    """Isotonic regression turns scores into P(correct), which is merged over channels and shared out over the pool."""
 
     kind: Literal["calibrated"] = "calibrated"
     merge: Literal["max", "mean"] = Field(
@@ -37,47 +59,58 @@ class CalibratedMerge(Ranker):
     confidence_cap: float = Field(
         0.9, gt=0, le=1, description="The most confidence that a condition can read."
     )
-    learned: dict[str, Curve] | None = learned_field()
+    learned: MergeFit | None = learned_field()
 
     yields: ClassVar[type[Scores]] = Probabilities
+
+    @field_validator("learned", mode="before")
+    @classmethod
+    def _from_version_1(cls, learned: Any) -> Any:
+        curves_only = isinstance(learned, dict) and all("scores" in (each or ()) for each in learned.values())
+        return {"channels": learned, "pooling": None} if curves_only else learned
 
     def fits(self) -> bool:
         return True
 
+    def reads_absolute_scores(self) -> bool:
+        return True
+
     def learn(self, training: Training) -> Self:
-        return self.having(
-            learned={channel.name: _curve(channel, training) for channel in training.search.channels}
-        )
+        curves = {channel.name: _curve(channel, training) for channel in training.search.channels}
+        merged = self.having(learned=MergeFit(channels=curves, pooling=None))._merged(training.search)
+        return self.having(learned=MergeFit(channels=curves, pooling=_pooling(merged, training)))
 
     def evidence(self, channel: Channel, search: Search) -> Floats:
-        curve = fitted(self.learned)[channel.name]
+        curve = fitted(self.learned).channels[channel.name]
+        chance = np.interp(channel.score, curve.scores, curve.probabilities)
         return channel.dense(
-            np.interp(channel.score, curve.scores, curve.probabilities), search.pool.n_candidates
+            (1 - _ORDER_SHARE) * chance + _ORDER_SHARE / channel.rank, search.pool.n_candidates
         )
 
-    def apply(self, search: Search) -> Probabilities:
-        pool = search.pool
-        merged = np.zeros(pool.n_candidates)
-        if self.merge == "max":
-            for channel in search.channels:
-                np.maximum(merged, self.weighted_evidence(channel, search), out=merged)
-        else:
-            voters = sum(
-                (self.weight(each) * (each.length > 0) for each in search.channels),
-                np.zeros(pool.n_molecules),
-            )
-            merged += ratio(self.total(search), voters[pool.molecule])
-        merged = np.clip(merged, _CERTAINTY, 1 - _CERTAINTY)
-        log_odds = finished(np.log(merged / (1 - merged)), search)
-        probability = np.exp(-np.logaddexp(0, -log_odds))
-        total = group_sum(pool.molecule, probability, pool.n_molecules)
-        # Each is calibrated alone, so a pool's can add up to more than certainty.
-        return Probabilities(
-            log_odds,
-            probability / np.maximum(total, 1)[pool.molecule],
-            np.minimum(total, 1),
-            self.confidence_cap,
+    def apply(self, search: Search) -> Scores:
+        pooling, merged = fitted(self.learned).pooling, self._merged(search)
+        if pooling is None:
+            return Scores(finished(np.log(merged), search))
+        inside, outside = normalised(
+            search.pool.molecule,
+            finished(pooling.power * np.log(merged), search),
+            pooling.outside + pooling.outside_power * _log_total(merged, search),
         )
+        return Probabilities(inside, np.exp(inside), 0.0 - np.expm1(outside), self.confidence_cap)
+
+    def _merged(self, search: Search) -> Floats:
+        """Only the ratios of the weights matter, so a weight that all channels share changes nothing."""
+        combine = np.maximum if self.merge == "max" else np.add
+        evidence, weight = np.zeros(search.pool.n_candidates), np.zeros(search.pool.n_molecules)
+        for channel in search.channels:
+            evidence = combine(evidence, self.weighted_evidence(channel, search))
+            weight = combine(weight, self.weight(channel) * (channel.length > 0))
+        return np.maximum(ratio(evidence, weight[search.pool.molecule]), _LEAST)
+
+
+def _log_total(merged: Floats, search: Search) -> Floats:
+    total = group_sum(search.pool.molecule, merged * search.admitted, search.pool.n_molecules)
+    return np.log(np.maximum(total, _LEAST))
 
 
 def _curve(channel: Channel, training: Training) -> Curve:
@@ -87,9 +120,28 @@ def _curve(channel: Channel, training: Training) -> Curve:
         return Curve(scores=[0.0], probabilities=[0.0])
     scores, index = np.unique(channel.score, return_inverse=True)
     weight = training.weight[channel.molecule]
-    totals = np.maximum(np.bincount(index, weight), _CERTAINTY)
+    totals = np.maximum(np.bincount(index, weight), _LEAST)
     fit = isotonic_regression(
         np.bincount(index, weight * training.hit[channel.candidate]) / totals, weights=totals
     )
     corners = np.unique(np.concatenate([fit.blocks[:-1], fit.blocks[1:] - 1]))
     return Curve(scores=scores[corners].tolist(), probabilities=fit.x[corners].tolist())
+
+
+def _pooling(merged: Floats, training: Training) -> Pooling:
+    """A curve knows nothing of a candidate's rivals, so the merged values alone are no probabilities."""
+    search = training.search
+    rows, molecules = search.admitted, search.size > 0
+    choices = Choices(
+        molecule=renumbering(molecules)[search.pool.molecule[rows]],
+        inside=np.log(merged[rows])[None],
+        outside=np.array([np.ones(len(molecules)), _log_total(merged, search)])[:, molecules],
+        inside_offset=finished(np.zeros(len(rows)), search)[rows],
+        outside_offset=np.zeros(int(molecules.sum())),
+        hit=training.hit[rows],
+        weight=training.weight[molecules],
+    )
+    power, outside, outside_power = (
+        most_probable(choices, _POOLING_MEAN, _POOLING_VARIANCE).round(_DECIMALS).tolist()
+    )
+    return Pooling(power=max(power, _LEAST_POWER), outside=outside, outside_power=outside_power)

@@ -1,0 +1,95 @@
+"""How new data differs from the data of a fit: enough to withhold probabilities, or to make the ranking wrong."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from casmi_spec.policy.inputs import ChannelInputs, Inputs
+from casmi_spec.stats.spread import Spread
+
+# The chance that data like the model's own loses its probabilities, over all the comparisons together.
+_FALSE_ALARMS = 0.01
+# In a large study any difference is significant; a smaller one than this hardly moves the probabilities.
+DISTANCE_THAT_MATTERS = 0.15
+STANDARD_ERRORS = 3.5
+_FAR_APART = 0.5
+OTHER_SCALE = 8
+
+
+class Drift(NamedTuple):
+    differences: list[str]
+    """Reasons to give no probability."""
+    reversed_channels: list[str]
+    rescaled_channels: list[str]
+
+
+def drift_between(then: Inputs, now: Inputs) -> Drift:
+    """Over the channels that both have."""
+    channels = {
+        name: (old, now.channels[name]) for name, old in then.channels.items() if name in now.channels
+    }
+    compared = [
+        ("the number of candidates for a molecule", then.pool_size, now.pool_size),
+        ("the share of channels that agree on the best candidate", then.agreement, now.agreement),
+        *(
+            (f"the length of the lists of {name}", old.depth, new.depth)
+            for name, (old, new) in channels.items()
+        ),
+        *(
+            (f"the best score of {name}", old.top_score, new.top_score)
+            for name, (old, new) in channels.items()
+        ),
+    ]
+    alpha = _FALSE_ALARMS / len(compared)
+    rescaled = [name for name, pair in channels.items() if _is_rescaled(*pair, alpha)]
+    return Drift(
+        differences=[
+            f"{what} is typically {_typical(new)}, against {_typical(old)} in the fit"
+            for what, old, new in compared
+            if old and new and _differ(old, new, alpha)
+        ],
+        reversed_channels=list(_reversed(channels, alpha)),
+        rescaled_channels=rescaled,
+    )
+
+
+def _typical(spread: Spread) -> str:
+    low, high = np.quantile(spread.quantiles, [0.25, 0.75], method="nearest")
+    return f"{low:.3g}" if low == high else f"{low:.3g} to {high:.3g}"
+
+
+def _differ(old: Spread, new: Spread, alpha: float, least: float = DISTANCE_THAT_MATTERS) -> bool:
+    return old.distance(new) > max(least, old.chance_distance(new, alpha))
+
+
+def _reversed(channels: dict[str, tuple[ChannelInputs, ChannelInputs]], alpha: float) -> Iterator[str]:
+    """Those whose scores are the fit's with the sign changed; failing that, those that now oppose the others."""
+    mirrored = [
+        name
+        for name, (old, new) in channels.items()
+        if old.top_score
+        and new.top_score
+        and new.bottom_score
+        and _differ(old.top_score, new.top_score, alpha, _FAR_APART)
+        and old.top_score.distance(new.bottom_score.negated) < old.top_score.distance(new.top_score) / 2
+    ]
+    yield from mirrored or (
+        name for name, (old, new) in channels.items() if _sign(old.concordance) * _sign(new.concordance) < 0
+    )
+
+
+def _sign(spread: Spread | None) -> float:
+    """0 unless the mean is clearly on one side of 0."""
+    is_clear = spread and spread.n >= 8 and abs(spread.mean) > STANDARD_ERRORS * spread.standard_error
+    return float(np.sign(spread.mean)) if spread and is_clear else 0.0
+
+
+def _is_rescaled(old: ChannelInputs, new: ChannelInputs, alpha: float) -> bool:
+    """Whether the best scores are many times as large or as small as they were, as percentages are to fractions."""
+    if not (old.top_score and new.top_score and _differ(old.top_score, new.top_score, alpha, _FAR_APART)):
+        return False
+    smaller, larger = sorted(
+        np.quantile(np.abs(each.quantiles), 0.9) for each in (old.top_score, new.top_score)
+    )
+    return bool(larger > OTHER_SCALE * smaller)

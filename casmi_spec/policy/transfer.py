@@ -1,0 +1,70 @@
+"""Taking a fitted model to new data: what it may still rank, and whether its probabilities still hold."""
+
+from casmi_spec.core.errors import InputError, counted, examples, log
+from casmi_spec.data.dataset import Dataset
+from casmi_spec.policy.drift import drift_between
+from casmi_spec.policy.drift_version_1 import drift_from_ranking
+from casmi_spec.policy.inputs import inputs_of
+from casmi_spec.policy.model import FittedModel
+from casmi_spec.stages.search import Search
+
+# With fewer known answers, even the overall hit rate is uncertain by more than 0.2 either way.
+LEAST_KNOWN_STRUCTURES = 20
+
+
+def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:
+    """The dataset with only the channels that the model knows. A mismatch is refused or, if allowed, said."""
+    if model.simulated_example and not dataset.summary.simulated_example:
+        log.warning("the model was fitted on the simulated example; fit one on your own data")
+    for name, listing in dataset.listings.items():
+        if name in model.channels and listing.rank_only != (name in model.rank_only):
+            now, then = ("ranks", "scores") if listing.rank_only else ("scores", "ranks")
+            raise InputError(
+                f"channel {name!r} gives {now}, but the model was fitted on its {then}; give those, or fit again"
+            )
+    problems = []
+    if lacking := sorted(set(model.channels).difference(dataset.listings)):
+        problems.append(f"the model knows {examples(lacking, 9)}, which the data lacks")
+    if unknown := sorted(set(dataset.listings).difference(model.channels)):
+        problems.append(f"the data has {examples(unknown, 9)}, which the model does not know")
+    if not problems:
+        return dataset
+    if not allow_others or len(unknown) == len(dataset.listings):
+        raise InputError(
+            f"the channels differ: {'; '.join(problems)}; name them as in training, fit again, "
+            "or pass --allow-other-channels to use only those in common"
+        )
+    log.warning(f"using only the channels in common: {'; '.join(problems)}")
+    return dataset.with_channels([name for name in dataset.listings if name not in unknown])
+
+
+def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) -> list[str]:
+    """Why the model's probabilities would not hold for this data. Raises if even its ranking would be wrong."""
+    if model.inputs:
+        drift = drift_between(model.inputs, inputs_of(search))
+    else:
+        drift = drift_from_ranking(model.policy.ranking, model.n_molecules, search)
+    if drift.reversed_channels:
+        raise InputError(
+            f"the scores of {examples(drift.reversed_channels, 9)} run the other way from those that the model was "
+            "fitted on, so its ranking would be wrong; give them as they were then, declare `lower_is_better` in "
+            "their table, or fit again"
+        )
+    if drift.rescaled_channels and any(
+        getattr(part, "reads_absolute_scores", bool)() for part in model.fitted.parts()
+    ):
+        raise InputError(
+            f"the scores of {examples(drift.rescaled_channels, 9)} are on another scale than those that the model "
+            "was fitted on, so its ranking would be wrong; give them on the same scale, or fit again"
+        )
+    reasons = drift.differences
+    if lacking := sorted(set(model.channels).difference(channel.name for channel in search.channels)):
+        reasons.insert(0, f"the data lacks {examples(lacking, 9)}, which the fit had")
+    if model.simulated_example and not dataset.summary.simulated_example and drift.differences:
+        reasons.insert(0, "the model was fitted on the simulated example")
+    if len(model.fitted_on) < LEAST_KNOWN_STRUCTURES:
+        reasons.append(
+            f"the model was fitted on {counted(len(model.fitted_on), 'known structure')}, and probabilities "
+            f"need at least {LEAST_KNOWN_STRUCTURES}"
+        )
+    return reasons
