@@ -11,8 +11,8 @@ import pyarrow.csv
 import casmi_spec
 from casmi_spec import holdout, pool
 from casmi_spec.chem import lookup
+from casmi_spec.chem.describe import flat_smiles_of
 from casmi_spec.chem.masses import parse_adduct
-from casmi_spec.chem.reactions import flat_smiles_of
 from casmi_spec.chem.scaffold import NO_RING, scaffolds
 from casmi_spec.core.arrays import stable_hashes
 from casmi_spec.pool.routes import products
@@ -23,8 +23,8 @@ SAMPLE, KEYED_SAMPLE, FAR = 500, 25, 10
 def sample_of(structures):
     """Queries drawn by hash from the distinct stereo-free structures, each as an exact [M+H]+."""
     texts = sorted(set(pa.csv.read_csv(structures)["smiles"].to_pylist()))
-    outline = lookup.outlines(texts)
-    forms = list({outline[text].flat: text for text in texts if outline[text].status == "ok"}.values())
+    outline, flat = lookup.outlines(texts), lookup.flat_smiles(texts)
+    forms = list({flat[text]: text for text in texts if outline[text].status == "ok"}.values())
     drawn = [forms[at] for at in np.argsort(stable_hashes(forms))[:SAMPLE]]
     known = lookup.compositions(drawn)
     return pa.table(

@@ -1,33 +1,42 @@
 """Cheap facts about one structure, as text that the cache can hold. `lookup` gives them types."""
 
-import re
-from hashlib import blake2b
-
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolDescriptors
 
 from casmi_spec.chem.key import OversizedError, bare_graph, key_of, parse
 from casmi_spec.chem.masses import ELECTRON
-from casmi_spec.chem.skeleton import skeleton_of
+from casmi_spec.chem.skeleton import PLAIN, skeleton_of_graph
 from casmi_spec.core import limits
-
-# Organic atoms with ordinary bonds and charges: if RDKit accepts such a structure, it has an InChI.
-_PLAIN = re.compile(r"(?:[CNOPSFIcnos0-9()=#/\\%-]|(?<=C)l|Br|\[(?:C@@?H?|nH|[Nn]\+|O-)\]){1,500}")
 
 
 def outline_of(smiles: str) -> str:
-    """Status, skeleton, hash of the stereo-free canonical SMILES and fragment count, joined by spaces."""
-    molecule = parse(smiles)
+    """`ok`, the skeleton and the number of pieces, joined by spaces; or else the reason that there is no key."""
+    try:
+        with rdBase.BlockLogs():
+            return _outline(smiles)
+    except OversizedError:
+        return "oversized"
+    except (ValueError, RuntimeError):
+        return "invalid"
+
+
+def _outline(smiles: str) -> str:
+    graph = bare_graph(smiles)
+    if graph is None:
+        return "invalid"
+    if PLAIN.fullmatch(smiles):
+        # A plain structure that RDKit accepts has an InChI, and its stereo, which is slow to perceive, cannot fail.
+        Chem.SanitizeMol(graph)
+        return f"ok {skeleton_of_graph(graph, smiles)} 1"
+    molecule = Chem.MolFromSmiles(smiles)
     if molecule is None or not molecule.GetNumAtoms():
-        return "oversized" if _is_oversized(smiles) else "invalid"
-    skeleton = skeleton_of(smiles)
-    with rdBase.BlockLogs():
-        Chem.RemoveStereochemistry(molecule)
-        # A plain InChI is far cheaper than the key, which is asked only to confirm a failure.
-        if not skeleton or not (_PLAIN.fullmatch(smiles) or _has_inchi(molecule) or key_of(smiles)):
-            return "no-inchi"
-        flat = blake2b(Chem.MolToSmiles(molecule).encode(), digest_size=12).hexdigest()
-    return f"ok {skeleton} {flat} {len(Chem.GetMolFrags(molecule))}"
+        return "invalid"
+    skeleton = skeleton_of_graph(graph)
+    Chem.RemoveStereochemistry(molecule)
+    # A plain InChI is far cheaper than the key, which is asked only to confirm a failure.
+    if not skeleton or not (_has_inchi(molecule) or key_of(smiles)):
+        return "no-inchi"
+    return f"ok {skeleton} {len(Chem.GetMolFrags(molecule))}"
 
 
 def _has_inchi(molecule: Chem.Mol) -> bool:
@@ -37,13 +46,13 @@ def _has_inchi(molecule: Chem.Mol) -> bool:
         return False
 
 
-def _is_oversized(smiles: str) -> bool:
-    try:
-        with rdBase.BlockLogs():
-            bare_graph(smiles)
-    except (ValueError, RuntimeError) as error:
-        return isinstance(error, OversizedError)
-    return False
+def flat_smiles_of(smiles: str) -> str:
+    """The stereo-free canonical SMILES; empty if invalid."""
+    molecule = parse(smiles)
+    if molecule is None:
+        return ""
+    Chem.RemoveStereochemistry(molecule)
+    return str(Chem.MolToSmiles(molecule))
 
 
 def canonical_of(smiles: str) -> str:

@@ -7,9 +7,9 @@ from rdkit import Chem, rdBase
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
 from casmi_spec.core import limits
-from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 
 KEY_LENGTH = 14
+_TAKES_CANONICAL_TAUTOMER = {"casmi26": True, "massspecgym": False}
 
 
 class OversizedError(ValueError):
@@ -42,15 +42,15 @@ def _enumerator() -> Any:
     return rdMolStandardize.TautomerEnumerator()
 
 
-def key_of(smiles: str, metric: str = DEFAULT_METRIC) -> str:
-    """The key of one string, computed afresh; empty if it has none."""
-    profile = profile_named(metric)
+def key_of(smiles: str, recipe: str = "casmi26") -> str:
+    """The key of one string by a metric profile's `key_recipe`, computed afresh; empty if it has none."""
+    canonical_tautomer = _TAKES_CANONICAL_TAUTOMER[recipe]
     molecule = parse(smiles)
     if molecule is None:
         return ""
     try:
         with rdBase.BlockLogs():
-            if profile.canonical_tautomer:
+            if canonical_tautomer:
                 Chem.RemoveStereochemistry(molecule)
                 molecule = _enumerator().Canonicalize(molecule)
             return str(Chem.MolToInchiKey(molecule))[:KEY_LENGTH]

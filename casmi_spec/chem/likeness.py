@@ -8,16 +8,16 @@ from typing import Any
 
 from rdkit.Contrib.NP_Score import npscorer
 
-from casmi_spec.chem import lookup
 from casmi_spec.chem.key import parse
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 
 _LIKENESS = Task("natural-product likeness", "casmi_spec.chem.likeness:likeness_of", 4e-4)
 
 
 def likenesses(texts: Iterable[str]) -> dict[str, float]:
     """From about -5 (synthetic) to 5 (natural); NaN if the structure is unreadable."""
-    return {text: float(value) for text, value in lookup.compute(_LIKENESS, texts).items()}
+    return {text: float(value) for text, value in compute(_LIKENESS, texts).items()}
 
 
 @cache

@@ -1,61 +1,37 @@
 """Facts about many structures at once: from the cache, or computed on all cores and then cached."""
 
 import re
-import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from casmi_spec.chem.release import require_rdkit
-from casmi_spec.compute import cache
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute as compute
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.progress import progress
 
 if TYPE_CHECKING:
     from casmi_spec.compute.workers import Workers
 
-_SAVE_EVERY_SECONDS = 1.0
-_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 1.5e-4)
-_OUTLINE = Task("structures", "casmi_spec.chem.describe:outline_of", 5e-4)
+TEXTS_AT_ONCE = 2**18
+_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 6e-5, revision=2)
+_OUTLINE = Task("structures", "casmi_spec.chem.describe:outline_of", 1.2e-4, revision=2)
+_FLAT = Task("stereo-free SMILES", "casmi_spec.chem.describe:flat_smiles_of", 3e-4)
 _CANONICAL = Task("canonical SMILES", "casmi_spec.chem.describe:canonical_of", 2e-4)
 _COMPOSITION = Task("masses", "casmi_spec.chem.describe:composition_of", 1.5e-4)
 _FROM_INCHI = Task("InChIs", "casmi_spec.chem.describe:smiles_of_inchi", 4e-4)
 
 
 class Outline(NamedTuple):
+    text: str
     status: str
     """`ok`, or why there is no key: `invalid`, `oversized` or `no-inchi`."""
     skeleton: str = ""
-    flat: str = ""
-    """Equal for equal stereo-free canonical SMILES. May merge candidates; never decides a hit."""
     fragments: str = "1"
 
-
-def compute(task: Task, texts: Iterable[str], workers: "Workers | None" = None) -> dict[str, str]:
-    """The task's value for each distinct text. An interrupted run keeps what it had computed."""
-    distinct = list(dict.fromkeys(texts))
-    known = cache.recall(task.name, distinct)
-    missing = [text for text in distinct if text not in known]
-    if not missing:
-        return known
-    from casmi_spec.compute.workers import run
-
-    unsaved: dict[str, str] = {}
-    saved_at = time.monotonic()
-    batches = run(task, missing, workers)
-    try:
-        with progress(task.label, len(missing)) as advance:
-            for batch in batches:
-                known |= batch
-                unsaved |= batch
-                advance(len(batch))
-                if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-                    cache.remember(task.name, unsaved)
-                    unsaved, saved_at = {}, time.monotonic()
-    finally:
-        batches.close()
-        cache.remember(task.name, unsaved)
-    return known
+    @property
+    def flat(self) -> str:
+        return flat_smiles([self.text])[self.text]
 
 
 def _tautomer_effort(smiles: str) -> float:
@@ -67,17 +43,34 @@ def _tautomer_effort(smiles: str) -> float:
 def keys(texts: Iterable[str], profile: MetricProfile, workers: "Workers | None" = None) -> dict[str, str]:
     """Each string's key; empty where it has none."""
     require_rdkit(profile)
-    seconds = 0.02 if profile.canonical_tautomer else 4e-4
-    task = Task("keys", "casmi_spec.chem.key:key_of", seconds, (profile.name,), effort=_tautomer_effort)
+    seconds, effort = (0.02, _tautomer_effort) if profile.canonical_tautomer else (4e-4, None)
+    task = Task("keys", "casmi_spec.chem.key:key_of", seconds, (profile.key_recipe,), effort=effort)
     return compute(task, texts, workers)
 
 
-def skeletons(texts: Iterable[str]) -> dict[str, str]:
-    return compute(_SKELETON, texts)
+def skeleton_bytes(texts: Sequence[str], *, validate: bool) -> bytearray:
+    """Eight bytes for each string's skeleton; zeros if it certainly has no key.
+
+    `validate` takes twice as long, and gives zeros to every string that has no key.
+    """
+    task, skeletons = _OUTLINE if validate else _SKELETON, bytearray()
+    with progress(task.label, len(texts)) as advance:
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            some = texts[start : start + TEXTS_AT_ONCE]
+            with advance.standing_for(len(some)):
+                known = compute(task, some)
+            found = (known[text].partition(" ")[2][:16] if validate else known[text] for text in some)
+            skeletons += bytes.fromhex("".join(digits.zfill(16) for digits in found))
+    return skeletons
 
 
 def outlines(texts: Iterable[str]) -> dict[str, Outline]:
-    return {text: Outline(*value.split()) for text, value in compute(_OUTLINE, texts).items()}
+    return {text: Outline(text, *value.split()) for text, value in compute(_OUTLINE, texts).items()}
+
+
+def flat_smiles(texts: Iterable[str]) -> dict[str, str]:
+    """Stereo-free canonical SMILES, which may merge candidates but never decide a hit; empty if invalid."""
+    return compute(_FLAT, texts)
 
 
 def canonical_smiles(texts: Iterable[str]) -> dict[str, str]:

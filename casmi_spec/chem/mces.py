@@ -2,24 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
 
-from casmi_spec.chem import lookup
 from casmi_spec.chem.bond_graph import bond_graph
-from casmi_spec.compute import cache
-from casmi_spec.compute.task import Task
+from casmi_spec.compute.task import TIMED_OUT, Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.progress import progress
-from casmi_spec.core.settings import settings
 
-TIMED_OUT = "timed out"
 # Work and memory grow with the product of the atom counts, before any time limit can act.
 MOST_ATOM_PAIRS = 100_000
-_PAIRS_BETWEEN_SAVES = 512
 
 
 def _has_usable_pulp() -> bool:
@@ -59,24 +53,8 @@ def distances(
     for smiles in dict.fromkeys(smiles for pair in pairs for smiles in pair):
         if bond_graph(smiles) is None:
             raise InputError(f"{clipped(smiles)!r} is not a readable SMILES, so it has no MCES distance")
-    arguments = float(threshold), int(always_stronger_bound), float(seconds)
-    task = Task("MCES distances", "casmi_spec.chem.mces_solver:distance_of", 0.3, arguments, effort=len)
+    arguments = float(threshold), int(always_stronger_bound)
+    function = "casmi_spec.chem.mces_solver:distance_of"
     texts = [pair_text(*pair) for pair in pairs]
-    known = _solved(task, texts)
+    known = compute(Task("MCES distances", function, 0.3, arguments, effort=len, time_limit=seconds), texts)
     return [math.nan if known[text] == TIMED_OUT else float(known[text]) for text in texts]
-
-
-def _solved(task: Task, texts: Iterable[str]) -> dict[str, str]:
-    """As `lookup.compute`, but a time-out is a fact about this machine just now, and is never cached."""
-    distinct = list(dict.fromkeys(texts))
-    name = replace(task, arguments=task.arguments[:-1]).name  # The time limit changes no distance.
-    known = cache.recall(name, distinct)
-    missing = [text for text in distinct if text not in known]
-    with progress(task.label, len(missing)) as advance:
-        for start in range(0, len(missing), _PAIRS_BETWEEN_SAVES):
-            batch = missing[start : start + _PAIRS_BETWEEN_SAVES]
-            with settings(cache=False), advance.standing_for(len(batch)):
-                found = lookup.compute(task, batch)
-            cache.remember(name, {text: value for text, value in found.items() if value != TIMED_OUT})
-            known |= found
-    return known

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
-from casmi_spec.chem import lookup
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 
 _ENVIRONMENTS = Task("bond graphs", "casmi_spec.chem.bond_graph:environments_of", 4e-4)
@@ -70,7 +70,7 @@ class Bounds:
     """For the given structures, which are named by their index."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        known = lookup.compute(_ENVIRONMENTS, texts)
+        known = compute(_ENVIRONMENTS, texts)
         self._atoms, kinds = _count_table(_counted_kinds(known[text]) for text in texts)
         self.readable: Bools = np.diff(self._atoms.indptr) > 0
         atoms = [_atom_of(str(kind)) for kind in kinds]

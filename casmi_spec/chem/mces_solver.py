@@ -5,7 +5,8 @@ from myopic_mces.filter_MCES import apply_filter
 from myopic_mces.graph import construct_graph
 from myopic_mces.MCES_ILP import construct_ILP
 
-from casmi_spec.chem.mces import MOST_ATOM_PAIRS, TIMED_OUT
+from casmi_spec.chem.mces import MOST_ATOM_PAIRS
+from casmi_spec.compute.task import TIMED_OUT
 
 
 def distance_of(pair: str, threshold: float, always_stronger_bound: float, seconds: float) -> str:

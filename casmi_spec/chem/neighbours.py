@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem import lookup, mces
+from casmi_spec.chem import mces
 from casmi_spec.chem.mces_bounds import Bounds
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Bools, Ints
 from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
@@ -115,7 +116,7 @@ class NeighbourSearch:
         self._reached["bracket"] += len(pairs)
         task = Task("MCES bounds", "casmi_spec.chem.mces_bracket:bracket_of", 0.01, (self._threshold,))
         texts = [mces.pair_text(self._texts[one], self._texts[other]) for one, other in pairs]
-        known = lookup.compute(task, texts)
+        known = compute(task, texts)
         brackets = (map(float, known[text].split()) for text in texts)
         return [
             Link(*pair, high)

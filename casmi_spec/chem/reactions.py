@@ -13,15 +13,6 @@ _MOST_SITES = 10_000
 _MASS_TOLERANCE = 1e-5
 
 
-def flat_smiles_of(smiles: str) -> str:
-    """The stereo-free canonical SMILES; empty if invalid."""
-    molecule = parse(smiles)
-    if molecule is None:
-        return ""
-    Chem.RemoveStereochemistry(molecule)
-    return str(Chem.MolToSmiles(molecule))
-
-
 @cache
 def compiled(smarts: str) -> Any:
     try:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from rdkit import Chem, rdBase
 
-from casmi_spec.chem import lookup
 from casmi_spec.chem.key import parse
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 
 NO_RING = "-"
 _SCAFFOLD = Task("scaffolds", "casmi_spec.chem.scaffold:scaffold_of", 5e-4)
@@ -14,7 +14,7 @@ _SCAFFOLD = Task("scaffolds", "casmi_spec.chem.scaffold:scaffold_of", 5e-4)
 
 def scaffolds(texts: Iterable[str]) -> dict[str, str]:
     """Stereo-free canonical SMILES; `NO_RING` if there is none, and empty if the structure is unreadable."""
-    return lookup.compute(_SCAFFOLD, texts)
+    return compute(_SCAFFOLD, texts)
 
 
 def scaffold_of(smiles: str) -> str:

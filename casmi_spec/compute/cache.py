@@ -1,6 +1,7 @@
-"""The persistent cache: one SQLite file of (task, RDKit release, exact string) to value."""
+"""The persistent cache: one SQLite file of each task's value for each exact string."""
 
 import json
+import math
 import os
 import sqlite3
 import time
@@ -10,11 +11,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from casmi_spec.chem.release import rdkit_version, sign
 from casmi_spec.core.errors import InputError, log
-from casmi_spec.core.profiles import CASMI26
-from casmi_spec.core.results import Result
-from casmi_spec.core.settings import current_settings, settings
+from casmi_spec.core.settings import current_settings
 
 T = TypeVar("T")
 
@@ -25,15 +23,10 @@ CREATE TABLE IF NOT EXISTS entries (
     task TEXT, text TEXT, value TEXT, checksum INTEGER, written INTEGER, PRIMARY KEY (task, text)
 ) WITHOUT ROWID
 """
+_LOCK_SECONDS = 3
+_SECONDS_BETWEEN_WAITS = 60
 _warned: set[Path] = set()
-
-
-class CacheInfo(Result):
-    path: str
-    enabled: bool
-    bytes: int
-    limit_bytes: int
-    entries: dict[str, int]
+_locked_at: dict[Path, float] = {}
 
 
 class _DamagedError(sqlite3.DatabaseError):
@@ -49,11 +42,11 @@ def cache_path() -> Path:
     return Path(folder).expanduser() / "cache-1.sqlite"
 
 
-def _enabled() -> bool:
+def is_enabled() -> bool:
     return current_settings().cache and os.environ.get("CASMI_SPEC_NO_CACHE", "0") in ("", "0")
 
 
-def _limit_bytes() -> int:
+def limit_bytes() -> int:
     written = os.environ.get("CASMI_SPEC_CACHE_MB") or str(_DEFAULT_MEGABYTES)
     if not written.isdecimal() or not int(written):
         raise InputError(f"CASMI_SPEC_CACHE_MB is {written!r}; set it to a whole number of megabytes")
@@ -68,28 +61,35 @@ def _checksum(task: str, text: str, value: str) -> int:
 def _attempt(action: Callable[[sqlite3.Connection], T], otherwise: T) -> T:
     """Run `action` on the database. No fault of the cache may stop or change a run."""
     path = cache_path()
+    # Whoever has just kept us waiting in vain is likely to hold the lock still.
+    patient = time.monotonic() > _locked_at.get(path, -math.inf) + _SECONDS_BETWEEN_WAITS
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=30)) as database:
+        with closing(sqlite3.connect(path, timeout=_LOCK_SECONDS if patient else 0)) as database:
             # Safe when a process is killed; after a power cut, checksums catch what was lost.
             database.execute("PRAGMA synchronous = OFF")
             database.execute(_SCHEMA)
             with database:
                 return action(database)
     except (sqlite3.Error, OSError, UnicodeError) as error:
-        code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
-        if not isinstance(error, OSError) and code.startswith(
-            ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-        ):
+        code = "" if isinstance(error, OSError) else getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
             log.warning(f"the cache {path} is damaged and will be rebuilt")
             with suppress(OSError):
                 _remove(path)
-        elif path not in _warned:
-            _warned.add(path)
-            log.warning(
-                f"the cache {path} cannot be used ({error}); set CASMI_SPEC_CACHE to a writable folder"
-            )
+        elif code.startswith("SQLITE_BUSY"):
+            if patient:
+                _locked_at[path] = time.monotonic()
+            _warn_once(path, "is locked by another program; this run goes on without it where it must")
+        else:
+            _warn_once(path, f"cannot be used ({error}); set CASMI_SPEC_CACHE to a writable folder with room")
         return otherwise
+
+
+def _warn_once(path: Path, problem: str) -> None:
+    if path not in _warned:
+        _warned.add(path)
+        log.warning(f"the cache {path} {problem}")
 
 
 def _remove(path: Path) -> None:
@@ -97,9 +97,7 @@ def _remove(path: Path) -> None:
     path.with_name(path.name + "-journal").unlink(missing_ok=True)
 
 
-def recall(task_name: str, texts: Sequence[str]) -> dict[str, str]:
-    task = f"{task_name}@{rdkit_version()}"
-
+def recall(task: str, texts: Sequence[str]) -> dict[str, str]:
     def select(database: sqlite3.Connection) -> dict[str, str]:
         found = {}
         for start in range(0, len(texts), _LOOKUP_BATCH):
@@ -113,11 +111,10 @@ def recall(task_name: str, texts: Sequence[str]) -> dict[str, str]:
                 found[text] = value
         return found
 
-    return _attempt(select, {}) if texts and _enabled() else {}
+    return _attempt(select, {}) if texts and is_enabled() else {}
 
 
-def remember(task_name: str, values: Mapping[str, str]) -> None:
-    task = f"{task_name}@{rdkit_version()}"
+def remember(task: str, values: Mapping[str, str]) -> None:
     now = time.time_ns() // 10**6
 
     def insert(database: sqlite3.Connection) -> None:
@@ -130,7 +127,7 @@ def remember(task_name: str, values: Mapping[str, str]) -> None:
         )
         _evict(database)
 
-    if values and _enabled():
+    if values and is_enabled():
         _attempt(insert, None)
 
 
@@ -139,39 +136,30 @@ def _evict(database: sqlite3.Connection) -> None:
     (used,) = database.execute(
         "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     ).fetchone()
-    if used > _limit_bytes():
+    if used > limit_bytes():
         database.execute(
             "DELETE FROM entries WHERE (task, text) IN (SELECT task, text FROM entries ORDER BY written "
             "LIMIT (SELECT CAST(COUNT(*) * ? AS INTEGER) + 1 FROM entries))",
-            (1 - _limit_bytes() / used / 2,),
+            (1 - limit_bytes() / used / 2,),
         )
         database.commit()
         database.execute("VACUUM")
 
 
-def cache_info() -> CacheInfo:
-    """Where the cache is and what it holds."""
-    path = cache_path()
+def entries() -> dict[str, int]:
+    """The number of values that the cache holds for each task."""
     query = "SELECT task, COUNT(*) FROM entries GROUP BY task"
-    entries: dict[str, int] = (
-        _attempt(lambda database: dict(database.execute(query)), {}) if path.exists() else {}
-    )
-    with settings(allow_other_rdkit=True):
-        signature = sign(CASMI26)
-    return CacheInfo(
-        signature=signature,
-        path=str(path),
-        enabled=_enabled(),
-        bytes=path.stat().st_size if path.exists() else 0,
-        limit_bytes=_limit_bytes(),
-        entries=entries,
-    )
+    return _attempt(lambda database: dict(database.execute(query)), {}) if cache_path().exists() else {}
 
 
-def clear_cache() -> CacheInfo:
-    """Delete the cache file, and nothing else in its folder."""
+def delete() -> None:
     try:
         _remove(cache_path())
     except OSError as error:
         raise InputError(f"{cache_path()}: cannot be deleted ({error.strerror})") from None
-    return cache_info()
+
+
+def __getattr__(name: str) -> object:
+    if name in ("cache_info", "clear_cache", "CacheInfo"):
+        return getattr(__import__("importlib").import_module("casmi_spec.chem.cached"), name)
+    raise AttributeError(name)

@@ -3,25 +3,27 @@
 import multiprocessing
 import os
 import signal
+import threading
+import time
 import warnings
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from typing import Protocol
 
-from casmi_spec.chem.release import rdkit_version
-from casmi_spec.compute.task import Task, run_chunk
-from casmi_spec.core.errors import WorkerDiedError, examples, log
+from casmi_spec.compute.task import Task, release_of, run_chunk
+from casmi_spec.core.errors import CasmiSpecError, WorkerDiedError, examples, log
 from casmi_spec.core.settings import current_settings
 
-_WORTH_A_POOL_SECONDS = 0.5
+_WORTH_WORKERS_SECONDS = 0.5
 _CHUNK_SECONDS = 0.1
-_CHUNKS_A_WORKER = 64
-_SORTED_ITEMS_A_WORKER = 250
+_CHUNKS_PER_WORKER = 64
+_SORTED_ITEMS_PER_WORKER = 250
 _IDLE_SECONDS = 20
+_CHECK_EVERY_SECONDS = 0.5
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
-    # Enumerating tautomers makes and frees molecules without end; keeping the blocks at hand saves about 7%.
+    # The costliest task makes and frees small objects without end; keeping the blocks at hand saves about 7%.
     "GLIBC_TUNABLES": "glibc.malloc.tcache_count=20000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mxfast=160",
 }
 
@@ -37,6 +39,9 @@ class Workers(Protocol):
 
     def executor(self) -> Executor: ...
 
+    def require_alive(self) -> None:
+        """Raise an error for the user if nothing is left that could finish the work."""
+
     def abandon(self) -> None:
         """Stop whatever is still running."""
 
@@ -50,6 +55,7 @@ class LocalWorkers:
         import loky
 
         self.count = current_settings().jobs or loky.cpu_count()
+        self._executor: loky.ProcessPoolExecutor | None = None
 
     def executor(self) -> Executor:
         import loky
@@ -59,33 +65,53 @@ class LocalWorkers:
         self._executor = loky.get_reusable_executor(
             self.count,
             timeout=_IDLE_SECONDS,
-            # Ctrl-C is the parent's to handle.
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_serve,
+            initargs=(os.getpid(),),
             env={name: os.environ.get(name, value) for name, value in _ENVIRONMENT.items()},
         )
         executor: Executor = self._executor
         return executor
 
+    def require_alive(self) -> None:
+        """loky notices a dead process by itself, and fails its futures."""
+
     def abandon(self) -> None:
-        self._executor.shutdown(wait=True, kill_workers=True)
+        if self._executor is not None:
+            self._executor.shutdown(wait=True, kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Runs first in each worker. Ctrl-C is the parent's to handle, and a parent that is killed cannot stop us."""
+
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(_CHECK_EVERY_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 def run(
     task: Task, texts: Sequence[str], workers: Workers | None = None
 ) -> Generator[dict[str, str], None, None]:
     """The task's value for every text, in batches as they finish."""
-    if workers is None and _pool_pays_off(task, len(texts)):
-        local = LocalWorkers()
-        workers = local if local.count > 1 else None
+    workers = workers or _local_workers(task, len(texts))
     if workers is None:
-        for text in texts:
-            yield {text: run_chunk(task, [text], rdkit_version())[0]}
+        release = release_of(task.library)
+        for chunk in _chunks(task, texts, 1):
+            yield dict(zip(chunk, run_chunk(task, chunk, release), strict=True))
         return
     try:
         yield from _spread(task, _chunks(task, texts, workers.count), workers)
-    except BaseException:
-        workers.abandon()
+    except BaseException as error:
+        try:
+            # A cluster that has gone shows itself through many kinds of error.
+            if isinstance(error, Exception) and not isinstance(error, CasmiSpecError):
+                workers.require_alive()
+        finally:
+            workers.abandon()
         raise
 
 
@@ -94,17 +120,38 @@ def _chunks(task: Task, texts: Sequence[str], n_workers: int) -> deque[Chunk]:
 
     Sorting them all would make the bar's time left wildly long at the start.
     """
-    bulk = max(0, len(texts) - _SORTED_ITEMS_A_WORKER * n_workers) if task.effort else len(texts)
-    size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (n_workers * _CHUNKS_A_WORKER)))
+    bulk = max(0, len(texts) - _SORTED_ITEMS_PER_WORKER * n_workers) if task.effort else len(texts)
+    size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (n_workers * _CHUNKS_PER_WORKER)))
     last = sorted(texts[bulk:], key=task.effort, reverse=True) if task.effort else []
     return deque(
         [*(texts[at : min(at + size, bulk)] for at in range(0, bulk, size)), *([text] for text in last)]
     )
 
 
-def _pool_pays_off(task: Task, count: int) -> bool:
-    # A daemon, such as a worker of the caller's own pool, may have no children.
-    return count * task.seconds >= _WORTH_A_POOL_SECONDS and not multiprocessing.current_process().daemon
+def _local_workers(task: Task, count: int) -> Workers | None:
+    """None where this process alone is quicker, or is all that can be had."""
+    # A daemon, such as a worker of the caller's own, may have no children.
+    if count * task.seconds < _WORTH_WORKERS_SECONDS or multiprocessing.current_process().daemon:
+        return None
+    workers = LocalWorkers()
+    if workers.count == 1:
+        return None
+    try:
+        workers.executor()
+    except OSError as error:
+        log.warning(f"worker processes cannot be started ({error.strerror}), so only one core is used")
+        return None
+    return workers
+
+
+def _submitted(executor: Executor, task: Task, chunk: Chunk) -> Future[list[str]]:
+    return executor.submit(run_chunk, task, chunk, release_of(task.library))
+
+
+def _finished(futures: Collection[Future[list[str]]], workers: Workers) -> set[Future[list[str]]]:
+    while not (done := wait(futures, _CHECK_EVERY_SECONDS, FIRST_COMPLETED).done):
+        workers.require_alive()
+    return done
 
 
 def _spread(task: Task, waiting: deque[Chunk], workers: Workers) -> Iterator[dict[str, str]]:
@@ -113,9 +160,9 @@ def _spread(task: Task, waiting: deque[Chunk], workers: Workers) -> Iterator[dic
     while waiting or running:
         try:
             while waiting and len(running) < 3 * workers.count:
-                future = executor.submit(run_chunk, task, waiting[0], rdkit_version())
+                future = _submitted(executor, task, waiting[0])
                 running[future] = waiting.popleft()
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in _finished(running, workers):
                 values = future.result()
                 yield dict(zip(running.pop(future), values, strict=True))
         except workers.death:
@@ -127,10 +174,11 @@ def _spread(task: Task, waiting: deque[Chunk], workers: Workers) -> Iterator[dic
 
 
 def _one_at_a_time(task: Task, suspects: Chunk, workers: Workers) -> Iterator[dict[str, str]]:
-    """Tells a structure that kills its worker from a worker that something else killed."""
+    """Tells a text that kills its worker from a worker that something else killed."""
     for text in suspects:
         try:
-            yield {text: workers.executor().submit(run_chunk, task, [text], rdkit_version()).result()[0]}
+            (future,) = _finished([_submitted(workers.executor(), task, [text])], workers)
+            yield {text: future.result()[0]}
         except workers.death:
             raise WorkerDiedError(
                 f"a worker died twice while computing {task.label} for {text[:2000]!r}; "

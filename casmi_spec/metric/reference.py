@@ -30,15 +30,17 @@ def _slots(guesses: Structures, metric: str) -> list[str]:
 
 def _accepted_keys(answers: Structures, metric: str) -> set[str]:
     require_rdkit(profile_named(metric))
-    accepted = {key_of(answer, metric) for answer in _pieces(answers, ",")} - {""}
+    recipe = profile_named(metric).key_recipe
+    accepted = {key_of(answer, recipe) for answer in _pieces(answers, ",")} - {""}
     if not accepted:
         raise InputError(f"none of the answers {answers!r} has a key; give a valid SMILES that has an InChI")
     return accepted
 
 
 def _first_hit(slots: list[str], accepted: set[str], metric: str) -> int:
+    recipe = profile_named(metric).key_recipe
     # Invalid and duplicate guesses keep their rank.
-    return next((rank for rank, guess in enumerate(slots, start=1) if key_of(guess, metric) in accepted), 0)
+    return next((rank for rank, guess in enumerate(slots, start=1) if key_of(guess, recipe) in accepted), 0)
 
 
 def reference_rank(guesses: Structures, answers: Structures, metric: str = DEFAULT_METRIC) -> int:

@@ -7,8 +7,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
+from casmi_spec.chem.describe import flat_smiles_of
 from casmi_spec.chem.masses import formula_mass
-from casmi_spec.chem.reactions import compiled, flat_smiles_of, products_of
+from casmi_spec.chem.reactions import compiled, products_of
 from casmi_spec.core.document import StrictModel, read_yaml, validated
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.files import PathLike

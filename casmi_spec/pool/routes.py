@@ -7,13 +7,12 @@ import numpy as np
 
 from casmi_spec.chem import lookup
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Ints, run_starts
 from casmi_spec.io.arrow import Coded, from_texts, take
 from casmi_spec.pool.operators import Operator
 from casmi_spec.pool.structures import Structures
 from casmi_spec.pool.windows import Windows, require_room, spans
-
-_FLAT = Task("stereo-free SMILES", "casmi_spec.chem.reactions:flat_smiles_of", 3e-4)
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,12 @@ class Routes:
 def stereo_free(smiles: Coded) -> Coded:
     used = smiles.sorted()
     texts = used.distinct()
-    flat = lookup.compute(_FLAT, texts)
+    flat = lookup.flat_smiles(texts)
     return used.renamed(from_texts([flat[text] for text in texts]))
 
 
 def products(parents: Sequence[str], operator: Operator) -> list[list[str]]:
     """The products of each stereo-free parent."""
     arguments = operator.reaction, operator.shift
-    made = lookup.compute(
-        Task(operator.name, "casmi_spec.chem.reactions:products_of", 1e-3, arguments), parents
-    )
+    made = compute(Task(operator.name, "casmi_spec.chem.reactions:products_of", 1e-3, arguments), parents)
     return [made[parent].split() for parent in parents]

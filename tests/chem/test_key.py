@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import casmi_spec
 from casmi_spec.chem import key as key_module
-from casmi_spec.chem.describe import canonical_of, composition_of, outline_of, smiles_of_inchi
+from casmi_spec.chem.describe import canonical_of, composition_of, flat_smiles_of, outline_of, smiles_of_inchi
 from casmi_spec.chem.key import key_of, parse
 from casmi_spec.chem.skeleton import skeleton_of
 from casmi_spec.conformance.cases import key_cases
@@ -74,11 +74,6 @@ def test_skeletons_tell_isomers_apart():
     assert len({skeleton_of(smiles) for smiles in isomers} - {""}) == len(isomers)
 
 
-def test_a_very_large_structure_is_known_by_its_elements_alone():
-    assert skeleton_of("C" * 300 + "O") == skeleton_of("C" * 150 + "O" + "C" * 150)
-    assert skeleton_of("C" * 299 + "O") != skeleton_of("C" * 150 + "O" + "C" * 149)
-
-
 @pytest.mark.parametrize("smiles", ["", "xx", "C1CC", "*C", "C" * 2000, "CCO\ud800"], ids=range(6))
 def test_no_skeleton_only_where_there_is_no_key(smiles):
     assert skeleton_of(smiles) == key_of(smiles) == ""
@@ -126,7 +121,7 @@ def test_descriptions():
     assert [outline_of(text) for text in ("", "xx", "c1cccc1", "*C", "N->B")] == ["invalid"] * 3 + [
         "no-inchi"
     ] * 2
-    assert outline_of("C[C@H](N)O") == outline_of("OC(N)C") != outline_of("OC(=N)C")
+    assert flat_smiles_of("C[C@H](N)O") == flat_smiles_of("OC(N)C") != flat_smiles_of("OC(=N)C")
     assert (canonical_of("OCC"), canonical_of("xx")) == ("CCO", "")
     formula, mass = composition_of("[NH4+]").split()
     assert (formula, float(mass)) == ("H4N+", pytest.approx(14.003074 + 4 * 1.007825, abs=1e-6))

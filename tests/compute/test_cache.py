@@ -19,11 +19,17 @@ def test_a_warm_run_computes_nothing(monkeypatch):
 
 
 def test_entries_are_by_exact_string_profile_and_rdkit(monkeypatch):
+    release = rdkit.__version__
     assert casmi_spec.key("C=CO") != casmi_spec.key("C=CO", metric="massspecgym")
     cache.remember("task", {"C": "x", "é'\"\\": "y"})
     assert cache.recall("task", ["c", "C ", "é'\"\\"]) == {"é'\"\\": "y"}
     monkeypatch.setattr(rdkit, "__version__", "2099.01.1")
-    assert cache.recall("task", ["C"]) == {}
+    casmi_spec.key("C=CO", metric="massspecgym")
+    assert {name for name in casmi_spec.cache_info().entries if name != "task"} == {
+        f"key_of/1/casmi26@{release}",
+        f"key_of/1/massspecgym@{release}",
+        "key_of/1/massspecgym@2099.01.1",
+    }
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import time
 import pytest
 
 import casmi_spec
-from casmi_spec.chem import lookup
 from casmi_spec.compute import cache
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.errors import WorkerDiedError
 
 TEXTS = [f"t{index}" for index in range(40)]
@@ -41,19 +41,19 @@ def fragile(tmp_path):
 )
 def test_a_pool_is_used_only_where_it_pays(seconds, jobs, in_this_process):
     with casmi_spec.settings(jobs=jobs, cache=False):
-        used = set(lookup.compute(Task("test", "tests.compute.tasks:process_id", seconds), TEXTS).values())
+        used = set(compute(Task("test", "tests.compute.tasks:process_id", seconds), TEXTS).values())
     assert (str(os.getpid()) in used) == in_this_process
 
 
 def test_a_structure_that_kills_its_worker_is_named_and_not_cached(tmp_path, empty_cache):
     with casmi_spec.settings(jobs=2), pytest.raises(WorkerDiedError, match="'poison'"):
-        lookup.compute(fragile(tmp_path), [*TEXTS, "poison"])
+        compute(fragile(tmp_path), [*TEXTS, "poison"])
     assert cache.recall(fragile(tmp_path).name, ["t0", "poison"]) == {"t0": "T0"}
 
 
 def test_a_worker_that_dies_once_changes_nothing(tmp_path, empty_cache, caplog):
     with casmi_spec.settings(jobs=2):
-        assert lookup.compute(fragile(tmp_path), ["once", *TEXTS]) == {
+        assert compute(fragile(tmp_path), ["once", *TEXTS]) == {
             text: text.upper() for text in ["once", *TEXTS]
         }
     assert "a worker died holding" in caplog.text

@@ -6,7 +6,8 @@ from rdkit.Chem.Descriptors import ExactMolWt
 
 import casmi_spec
 from casmi_spec import InputError, pool
-from casmi_spec.chem.reactions import compiled, flat_smiles_of, products_of
+from casmi_spec.chem.describe import flat_smiles_of
+from casmi_spec.chem.reactions import compiled, products_of
 from casmi_spec.pool.operators import SHIPPED
 
 SHIFTS = {
