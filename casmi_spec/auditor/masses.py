@@ -6,8 +6,9 @@ import numpy as np
 
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.chem import lookup
+from casmi_spec.core.errors import counted, examples, log
 from casmi_spec.data.molecules import read_molecules, require_shared_ids
-from casmi_spec.data.precursors import Precursors, within_window
+from casmi_spec.data.precursors import Precursors
 from casmi_spec.data.submission import SubmissionRow
 from casmi_spec.io.read import Source
 
@@ -26,11 +27,18 @@ def mass_mismatches(
     ]
     composition = lookup.compositions(guess for *_, guess in slots)
     rows = np.array([row for row, *_ in slots], dtype=int)
-    error = precursors.error(rows, np.array([composition[guess][1] for *_, guess in slots]))
-    for index in np.flatnonzero(~within_window(error, precursors.mz[rows], ppm, floor_mda)):
+    mass = np.array([composition[guess][1] for *_, guess in slots])
+    error, mz = precursors.nearest(rows, mass)
+    if unchecked := precursors.unusable:
+        first = next(iter(unchecked))
+        log.warning(
+            f"{table.name}: the masses of {counted(len(unchecked), 'molecule')} ({examples(unchecked)}) are not "
+            f"checked. For {first!r}, {unchecked[first]}"
+        )
+    for index in np.flatnonzero(~precursors.holds(rows, mass, ppm, floor_mda)):
         row, slot, guess = slots[index]
         message = (
-            f"its ion is {error[index] * 1e3:+,.1f} mDa ({error[index] / precursors.mz[row] * 1e6:+,.1f} ppm) "
+            f"its ion is {error[index] * 1e3:+,.1f} mDa ({error[index] / mz[index] * 1e6:+,.1f} ppm) "
             f"from the precursor, outside {ppm:g} ppm"
         )
         remedy = "check the adduct, or give the slot to a guess of the right mass"

@@ -1,18 +1,36 @@
 """What is known of each molecule apart from its answer, and lists of ids."""
 
+import math
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
+from casmi_spec.chem.adducts import SEPARATOR
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.io.layout import Layout, is_index_name
+from casmi_spec.data import ions
+from casmi_spec.io.layout import Layout, NoColumnError, is_index_name, normal_name
 from casmi_spec.io.read import Source, read_table
 from casmi_spec.io.table import Table
 
 MOLECULE_COLUMNS = ("precursor_mz", "adduct", "ion_mode", "formula", "class", "collision_energy_ev")
-_LAYOUT = Layout(("molecule_id",), MOLECULE_COLUMNS)
+_ID_NAMES = {"molecule_id": ("molecule_id", "row ID", "Alignment ID")}
+_LAYOUT = Layout(("molecule_id",), MOLECULE_COLUMNS, _ID_NAMES)
+# The names in the contest's files, and in the feature tables of MZmine and MS-DIAL.
+_OTHER_NAMES = Layout(
+    (),
+    spellings={
+        "precursor_mz": ("row m/z", "Average Mz", "mz"),
+        "adduct": ("best ion", "ion_identities:ion_identities", "Adduct type"),
+        "ion_mode": ("ionization_mode",),
+    },
+)
+_MINUTES = Layout((), spellings={"retention_time_s": ("row retention time", "Average Rt(min)")})
+_OF_A_SPECTRUM = ("spectrumid", "ms2mzs")
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,36 +60,122 @@ def labels_of(values: Array) -> Array:
     return np.array(["" if np.isnan(value) else f"{value:.15g}" for value in distinct], dtype=object)[index]
 
 
-def unique_ids(table: Table) -> list[str]:
-    ids = table.require_rows().filled_text("molecule_id").objects().tolist()
-    first_row: dict[str, int] = {}
-    for row, molecule in enumerate(ids):
-        if first_row.setdefault(molecule, row) != row:
+def _ids_of(table: Table) -> list[str]:
+    ids: list[str] = table.require_rows().filled_text("molecule_id").objects().tolist()
+    if len(ids) > 1 and _TOTAL.fullmatch(ids[-1]):
+        raise InputError(
+            f"{table.where(len(ids) - 1)}: the last row is called {ids[-1]!r}, like a spreadsheet's row of "
+            "totals; delete it, or move it up if it is a molecule"
+        )
+    return ids
+
+
+def _require_distinct(table: Table, ids: Sequence[str], keys: Sequence[object], remedy: str) -> None:
+    first_row: dict[object, int] = {}
+    for row, key in enumerate(keys):
+        if first_row.setdefault(key, row) != row:
             raise InputError(
-                f"{table.where(row)}: molecule_id {molecule!r} is repeated from "
-                f"{table.where(first_row[molecule])}; keep one row a molecule"
+                f"{table.where(row)}: molecule_id {ids[row]!r} is repeated from "
+                f"{table.where(first_row[key])}; {remedy}"
             )
-    return list(ids)
+
+
+def unique_ids(table: Table) -> list[str]:
+    ids = _ids_of(table)
+    _require_distinct(table, ids, ids, "keep one row for each molecule")
+    return ids
+
+
+def _columns_of(table: Table, besides: Collection[str]) -> dict[str, Array]:
+    names = [name for name in table.data.column_names if name not in ("molecule_id", *besides)]
+    sources = {name: name for name in names if not is_index_name(name)}
+    for ours in _OTHER_NAMES.spellings:
+        if ours not in sources and (found := _OTHER_NAMES.matches(ours, names)):
+            sources[ours] = names[found[0]]
+    columns = {
+        ours: table.numbers(theirs) if ours == "precursor_mz" else table.feature(theirs)
+        for ours, theirs in sources.items()
+    }
+    if found := _MINUTES.matches("retention_time_s", names):
+        columns.setdefault("retention_time_s", 60 * table.numbers(names[found[0]]))
+    return columns
 
 
 def molecules_of(table: Table, besides: Collection[str] = ()) -> Molecules:
-    names = [name for name in table.data.column_names if name not in ("molecule_id", *besides)]
-    columns = {
-        name: table.numbers(name) if name == "precursor_mz" else table.feature(name)
-        for name in names
-        if not is_index_name(name)
-    }
-    return Molecules(table.name, unique_ids(table), columns)
+    """From a table that has exactly one row for each molecule."""
+    ids = table.require_rows().filled_text("molecule_id").objects().tolist()
+    _require_distinct(table, ids, ids, "keep one row for each molecule")
+    return Molecules(table.name, ids, _columns_of(table, besides))
+
+
+def _read(source: Source, name: str, *, only_ids: bool) -> Table:
+    try:
+        return read_table(
+            source, replace(_LAYOUT, optional=()) if only_ids else _LAYOUT, name, only_ours=only_ids
+        )
+    except NoColumnError as error:
+        # MZmine's full export. A plain `id` is taken only beside the other columns that it always has.
+        full_export = Layout(("molecule_id", "mz", "rt"), MOLECULE_COLUMNS, {"molecule_id": ("id",)})
+        try:
+            return read_table(source, full_export, name)
+        except NoColumnError:
+            raise error from None
 
 
 def read_molecules(source: Source) -> Molecules:
-    return molecules_of(read_table(source, _LAYOUT, "molecules"))
+    """From a table with one row for each molecule, for each of a molecule's adducts, or for each spectrum."""
+    table = _read(source, "molecules", only_ids=False)
+    ids = _ids_of(table)
+    own = [name for name in table.data.column_names if normal_name(name) in _OF_A_SPECTRUM]
+    repeats = len(set(ids)) < len(ids)
+    if own:
+        own += [field.name for field in table.data.schema if pa.types.is_nested(field.type)]
+    columns = _columns_of(table, own if repeats else [name for name in own if name.startswith("ms2_")])
+    ions.require_modes_to_agree(columns, table.where)
+    if repeats and not own:
+        keys = list(zip(ids, labels_of(columns["adduct"]), strict=True)) if "adduct" in columns else ids
+        remedy = (
+            "keep one row for each molecule and adduct, or add a column spectrum_id if the rows are spectra"
+        )
+        _require_distinct(table, ids, keys, remedy)
+    if repeats:
+        ids, columns = _by_molecule(ids, columns)
+    ions.warn_of_unreadable_adducts(columns, ids, table.name)
+    return Molecules(table.name, ids, columns)
+
+
+def _by_molecule(ids: Sequence[str], columns: dict[str, Array]) -> tuple[list[str], dict[str, Array]]:
+    """Where a molecule's rows differ, texts are joined and numbers are left empty. Its ions are all kept."""
+    rows_of: dict[str, list[int]] = {}
+    for row, molecule in enumerate(ids):
+        rows_of.setdefault(molecule, []).append(row)
+    merged = {}
+    for name, values in columns.items():
+        cells = values.tolist()
+        if values.dtype == object:
+            texts = (SEPARATOR.join(sorted({cells[row] for row in rows} - {""})) for rows in rows_of.values())
+            merged[name] = np.array(list(texts), dtype=object)
+        else:
+            known = ({cells[row] for row in rows if not math.isnan(cells[row])} for rows in rows_of.values())
+            merged[name] = np.array([each.pop() if len(each) == 1 else np.nan for each in known])
+    if "precursor_mz" in columns:
+        adducts = labels_of(columns["adduct"]) if "adduct" in columns else [""] * len(ids)
+        measured = list(zip(columns["precursor_mz"].tolist(), adducts, strict=True))
+        own = [ions.distinct_ions(measured[row] for row in rows) for rows in rows_of.values()]
+        merged["precursor_mz"] = np.array([each[0][0] if each else np.nan for each in own])
+        if "adduct" in columns:
+            # The first adduct is the one that precursor_mz belongs to.
+            in_order = (SEPARATOR.join(dict.fromkeys(text for _, text in each if text)) for each in own)
+            stated = zip(in_order, labels_of(merged["adduct"]), strict=True)
+            merged["adduct"] = np.array([ordered or any_ for ordered, any_ in stated], dtype=object)
+        if any(len(each) > 1 for each in own):
+            merged[ions.ALL_IONS] = np.array([ions.as_text(each) for each in own], dtype=object)
+    return list(rows_of), merged
 
 
 def read_ids(source: Source) -> list[str]:
     """The distinct ids of any table, such as a sample submission or one with a row for each spectrum."""
-    table = read_table(source, Layout(("molecule_id",)), "ids", only_ours=True)
-    return table.require_rows().filled_text("molecule_id").distinct()
+    return list(dict.fromkeys(_ids_of(_read(source, "ids", only_ids=True))))
 
 
 def require_shared_ids(

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.core.progress import tracked
+from casmi_spec.data.structures import as_smiles
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.ids import either, ids_of, within
 from casmi_spec.importers.shapes import read_file
 from casmi_spec.io.arrow import Coded, as_text, from_texts
 from casmi_spec.io.numbers import NotANumberError, parse_numbers
-from casmi_spec.io.table import Table, as_smiles, unless_null
+from casmi_spec.io.table import Table, unless_null
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,11 @@ from casmi_spec.stages.target import Targeted
 
 
 class MassWindow(Action, Targeted):
-    """Excludes candidates whose ion, by the molecule's `adduct`, is too far from its `precursor_mz`."""
+    """Excludes candidates whose ion, by the molecule's `adduct`, is too far from its `precursor_mz`.
+
+    For a molecule with several adducts, fitting one of them is enough. A molecule whose adduct is unknown or
+    unreadable keeps all its candidates.
+    """
 
     kind: Literal["mass_window"] = "mass_window"
     ppm: float = Field(MASS_PPM, gt=0, description="Half the window's width.")
@@ -22,14 +26,13 @@ class MassWindow(Action, Targeted):
     )
 
     def apply(self, search: Search, holds: Holds) -> Effect:
-        from casmi_spec.data.precursors import Precursors, within_window
+        from casmi_spec.data.precursors import Precursors
 
         pool = search.pool
         precursors = Precursors.of(pool.molecule_columns, pool.ids)
-        error = precursors.error(pool.molecule, pool.compositions[1])
         tested = self.candidates(search) & holds.candidates(search)
         excluded = np.zeros(pool.n_candidates, dtype=bool)
         for ppm in sorted([self.ppm, *self.widen_to], reverse=True):
-            outside = tested & ~within_window(error, precursors.mz[pool.molecule], ppm, self.floor_mda)
+            outside = tested & ~precursors.holds(pool.molecule, pool.compositions[1], ppm, self.floor_mda)
             excluded |= outside & search.molecules_of(search.admitted & ~outside)[pool.molecule]
         return rows_removed(search, search.without(excluded))
