@@ -5,8 +5,8 @@ from .auditor.audit import audit as audit
 from .auditor.findings import Audit as Audit
 from .auditor.findings import Finding as Finding
 from .auditor.findings import SubmissionRejectedError as SubmissionRejectedError
-from .compute.cache import cache_info as cache_info
-from .compute.cache import clear_cache as clear_cache
+from .chem.cached import cache_info as cache_info
+from .chem.cached import clear_cache as clear_cache
 from .conformance.run import Conformance as Conformance
 from .conformance.run import check_conformance as check_conformance
 from .core.errors import CasmiSpecError as CasmiSpecError

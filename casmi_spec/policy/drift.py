@@ -65,17 +65,24 @@ def _differ(old: Spread, new: Spread, alpha: float, least: float = DISTANCE_THAT
 
 def _reversed(channels: dict[str, tuple[ChannelInputs, ChannelInputs]], alpha: float) -> Iterator[str]:
     """Those whose scores are the fit's with the sign changed; failing that, those that now oppose the others."""
-    mirrored = [
-        name
-        for name, (old, new) in channels.items()
-        if old.top_score
-        and new.top_score
-        and new.bottom_score
-        and _differ(old.top_score, new.top_score, alpha, _FAR_APART)
-        and old.top_score.distance(new.bottom_score.negated) < old.top_score.distance(new.top_score) / 2
-    ]
+    mirrored = [name for name, (old, new) in channels.items() if _is_mirrored(old, new, alpha)]
     yield from mirrored or (
         name for name, (old, new) in channels.items() if _sign(old.concordance) * _sign(new.concordance) < 0
+    )
+
+
+def _is_mirrored(old: ChannelInputs, new: ChannelInputs, alpha: float) -> bool:
+    if not (old.top_score and old.bottom_score and new.top_score and new.bottom_score):
+        return False
+    as_mirrored = max(
+        old.top_score.distance(new.bottom_score.negated), old.bottom_score.distance(new.top_score.negated)
+    )
+    as_given = old.top_score.distance(new.top_score)
+    still_concordant = _sign(old.concordance) * _sign(new.concordance) > 0
+    return (
+        _differ(old.top_score, new.top_score, alpha, _FAR_APART)
+        and as_mirrored < 0.75 * as_given
+        and not still_concordant
     )
 
 

@@ -33,7 +33,7 @@ def _against_medians(channel: Channel, top: float, margin: float, n_molecules: i
     tops, margins = channel.top[listed], channel.margin[channel.margin > 0]
     # The fit is taken to have had a value for the same share of its molecules.
     fitted_per_value = n_molecules / len(listed)
-    if margin != _NO_MARGIN and channel.length.max() == 1:
+    if margin != _NO_MARGIN and np.array_equal(channel.score, channel.top[channel.molecule]):
         drift.differences.append(f"{channel.name} gives only its top hits, where the fit had whole lists")
     if _imbalance(margins, margin, fitted_per_value) > DISTANCE_THAT_MATTERS:
         drift.differences.append(

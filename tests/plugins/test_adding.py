@@ -61,7 +61,7 @@ def _in_place(channel):
     ("evidence", "breach"),
     [
         (lambda channel: np.array([random.random() for _ in channel.score]), "changes from run to run"),
-        (lambda channel: channel.z * channel.score.std() ** 4 * len(channel.score) + 9, "other molecules"),
+        (lambda channel: np.cos(channel.rank * len(channel.score)), "other molecules"),
         (_in_place, "in place"),
     ],
 )

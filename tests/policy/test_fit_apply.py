@@ -67,7 +67,7 @@ def test_a_policy_that_learns_must_be_fitted_first(example):
     [
         lambda model: model["policy"]["ranking"]["learned"]["channels"].pop("analog"),
         lambda model: model["policy"]["ranking"].pop("learned"),
-        lambda model: model.update(format_version=2),
+        lambda model: model.update(format_version=3),
         lambda model: model.clear(),
     ],
 )

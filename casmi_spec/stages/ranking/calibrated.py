@@ -12,8 +12,9 @@ from casmi_spec.stages.search import Probabilities, Scores, Search
 from casmi_spec.stages.training import Training
 
 _LEAST = 1e-9
-# An isotonic curve is flat over whole ranges of scores, where this share of 1/rank keeps the engine's own order.
-_ORDER_SHARE = 0.1
+# An isotonic curve is flat over whole ranges of scores, so this share of the evidence goes by the engine's own order.
+_ORDER_SHARE = 0.25
+_LEAST_HIT_RATE = 1e-3
 _LEAST_POWER = 0.05
 # Before any data, the merged values are taken as they are, and "not in the pool" weighs as much as one of 1/e.
 _POOLING_MEAN, _POOLING_VARIANCE = np.array([1.0, -1.0, 0.0]), np.diag([4.0, 9.0, 4.0])
@@ -25,6 +26,9 @@ class Curve(PolicyPart):
 
     scores: list[float] = Field(min_length=1)
     probabilities: list[float]
+    leader_hit_rate: float = Field(
+        _LEAST_HIT_RATE, gt=0, description="How often the channel's best is right."
+    )
 
     @model_validator(mode="after")
     def _paired(self) -> Self:
@@ -83,9 +87,8 @@ class CalibratedMerge(Ranker):
     def evidence(self, channel: Channel, search: Search) -> Floats:
         curve = fitted(self.learned).channels[channel.name]
         chance = np.interp(channel.score, curve.scores, curve.probabilities)
-        return channel.dense(
-            (1 - _ORDER_SHARE) * chance + _ORDER_SHARE / channel.rank, search.pool.n_candidates
-        )
+        by_order = curve.leader_hit_rate / channel.rank
+        return channel.dense((1 - _ORDER_SHARE) * chance + _ORDER_SHARE * by_order, search.pool.n_candidates)
 
     def apply(self, search: Search) -> Scores:
         pooling, merged = fitted(self.learned).pooling, self._merged(search)
@@ -125,7 +128,13 @@ def _curve(channel: Channel, training: Training) -> Curve:
         np.bincount(index, weight * training.hit[channel.candidate]) / totals, weights=totals
     )
     corners = np.unique(np.concatenate([fit.blocks[:-1], fit.blocks[1:] - 1]))
-    return Curve(scores=scores[corners].tolist(), probabilities=fit.x[corners].tolist())
+    leads = channel.score == channel.top[channel.molecule]
+    hit_rate = (weight * training.hit[channel.candidate])[leads].sum() / max(weight[leads].sum(), _LEAST)
+    return Curve(
+        scores=scores[corners].tolist(),
+        probabilities=fit.x[corners].tolist(),
+        leader_hit_rate=max(round(float(hit_rate), _DECIMALS), _LEAST_HIT_RATE),
+    )
 
 
 def _pooling(merged: Floats, training: Training) -> Pooling:

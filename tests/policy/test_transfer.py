@@ -1,0 +1,120 @@
+"""A fitted model gives probabilities only on data like its own, and refuses data that it would rank wrongly."""
+
+import json
+
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+import pytest
+
+import casmi_spec
+from casmi_spec import InputError
+from casmi_spec.policy.drift import drift_between
+from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.inputs import inputs_of
+from tests.helpers import EXAMPLE, ROOT, keyed, simulated
+
+SKILLS = {"a": 2, "b": 1.5, "c": 1.5}
+WITH_PROBABILITIES = pytest.mark.parametrize("name", ["v2", "v3", "v4"])
+
+
+def rescored(rows, change, channel="a"):
+    score = rows["score"].to_numpy()
+    changed = np.where(pc.equal(rows["channel"], channel), change(score), score)
+    return rows.set_column(rows.column_names.index("score"), "score", [changed])
+
+
+def top_hits(rows):
+    best = rows.group_by(["molecule_id", "channel"]).aggregate([("score", "max")])
+    joined = rows.join(best, ["molecule_id", "channel"])
+    kept = joined.filter(pc.equal(joined["score"], joined["score_max"])).drop_columns("score_max")
+    return keyed(kept.drop_columns("key")) if "key" in rows.column_names else kept
+
+
+def study(seed, skills=SKILLS, **shape):
+    rows, truth = simulated(150, skills, seed=seed, **shape)
+    return rescored(rows, lambda score: score + 10), truth
+
+
+@WITH_PROBABILITIES
+def test_data_like_the_fits_gets_probabilities(name):
+    applied = casmi_spec.apply(casmi_spec.fit(name, *study(0)), study(1)[0])
+    assert applied.withheld == []
+    assert applied.expected_mrr == pytest.approx(casmi_spec.evaluate(name, *study(1)).mrr, abs=0.06)
+
+
+@WITH_PROBABILITIES
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        (lambda: top_hits(study(1)[0]), "the length of the lists of a is typically 1, against 12"),
+        (lambda: study(1, pool_size=40)[0], "the number of candidates"),
+        (lambda: study(1, dict.fromkeys(SKILLS, 0.3))[0], "agree on the best candidate"),
+    ],
+)
+def test_other_data_is_ranked_without_probabilities(name, other, said, tmp_path):
+    applied = casmi_spec.apply(casmi_spec.fit(name, *study(0)), other(), posteriors=tmp_path / "p.csv")
+    assert applied.expected_mrr is None and applied.n_fallback == 0
+    assert said in " ".join(applied.withheld)
+    written = pyarrow.csv.read_csv(tmp_path / "p.csv")
+    assert written["posterior"].null_count == len(written) > 0
+
+
+@pytest.mark.parametrize("name", ["v1", "v2", "v3", "v4"])
+@pytest.mark.parametrize(
+    ("skills", "flip"),
+    [(SKILLS, np.negative), (SKILLS, lambda score: 20 - score), ({"a": 2}, np.negative)],
+    ids=["negated", "as a distance", "alone"],
+)
+def test_a_reversed_channel_is_refused(name, skills, flip):
+    with pytest.raises(InputError, match="scores of 'a' run the other way"):
+        casmi_spec.apply(casmi_spec.fit(name, *study(0, skills)), rescored(study(1, skills)[0], flip))
+
+
+def test_another_scale_is_refused_only_by_a_ranking_that_reads_the_scale():
+    rescaled = rescored(study(1)[0], lambda score: score * 100)
+    with pytest.raises(InputError, match="on another scale"):
+        casmi_spec.apply(casmi_spec.fit("v2", *study(0)), rescaled)
+    assert "best score of a" in casmi_spec.apply(casmi_spec.fit("v3", *study(0)), rescaled).withheld[0]
+
+
+def test_no_probability_comes_from_no_answers_or_a_handful():
+    rows, truth = study(0)
+    for model in ("v4", casmi_spec.fit("v3", rows, truth.slice(0, 8))):
+        applied = casmi_spec.apply(model, rows)
+        assert applied.expected_mrr is None and applied.withheld
+        assert applied.to_arrow()["posterior"].null_count == 150 * 12
+
+
+def test_a_model_of_version_1_is_checked_as_far_as_its_figures_allow():
+    stored, rows = ROOT / "tests/product/stored-0.1.0", pyarrow.csv.read_csv(EXAMPLE / "candidates.csv")
+    assert json.loads((stored / "v3.json").read_text())["format_version"] == 1
+    assert casmi_spec.apply(stored / "v3.json", rows).withheld == []
+    assert "only its top hits" in " ".join(casmi_spec.apply(stored / "v3.json", top_hits(rows)).withheld)
+    with pytest.raises(InputError, match="'fragmenter' run the other way"):
+        casmi_spec.apply(stored / "v3.json", rescored(rows, np.negative, "fragmenter"))
+
+
+def test_random_halves_of_a_real_study_keep_their_probabilities(casmi499):
+    training, alarms = open_training(casmi499, casmi_spec.load_policy("v3")), 0
+    for seed in range(40):
+        half = training.sample.folds(2, seed).held_out()[0]
+        known = training.take(half)
+        alarms += any(
+            drift_between(inputs_of(known.search, known.sample), inputs_of(training.search.take(~half)))
+        )
+    assert alarms <= 2
+
+
+def test_a_model_of_the_early_contests_gives_no_probability_for_the_late_one(real_data):
+    folder = real_data / "casmi499"
+    rows, molecules = (
+        pq.read_table(folder / "candidates.parquet"),
+        pyarrow.csv.read_csv(folder / "molecules.csv"),
+    )
+    truth = pyarrow.csv.read_csv(folder / "truth.csv")
+    late = molecules.filter(pc.equal(molecules["subset"], "CASMI2022"))
+    early = truth.filter(pc.invert(pc.is_in(truth["molecule_id"], late["molecule_id"].combine_chunks())))
+    applied = casmi_spec.apply(casmi_spec.fit("v3", rows, early), rows, late)
+    assert applied.expected_mrr is None and applied.withheld
