@@ -7,9 +7,9 @@ import numpy as np
 from rdkit import Chem, rdBase
 from rdkit.Chem.Draw import rdMolDraw2D
 
-from casmi_spec.chem import lookup
 from casmi_spec.chem.key import parse
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 
 _MOST_ATOMS_DRAWN = 200
 _SKETCH = Task("drawings", "casmi_spec.chem.drawing:sketch_of", 2e-3)
@@ -42,14 +42,14 @@ def structure_svg(smiles: str, width: int = 280, height: int = 190) -> str | Non
 
 
 def sketches(texts: Iterable[str]) -> dict[str, str]:
-    return lookup.compute(_SKETCH, texts)
+    return compute(_SKETCH, texts)
 
 
 def sketch_of(smiles: str) -> str:
     """A layout for a page's script to draw, far smaller than an SVG; empty if there is none.
 
-    It is `ATOMS|BONDS`, each a list joined by spaces. An atom is its step `dx,dy` from the atom before, and then,
-    unless it is a plain carbon, `,symbol,hydrogens,charge`. A bond is `first,second-first` and, unless single, its kind.
+    It is `ATOMS|BONDS`, each a list joined by spaces. An atom is its step `dx,dy` from the atom before and, unless
+    it is a plain carbon, `,symbol,hydrogens,charge`. A bond is `first,second-first` and, unless single, `,kind`.
     """
     if (molecule := _prepared(smiles, cross_open_bonds=True)) is None:
         return ""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from casmi_spec.chem import lookup
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 
 _INCHIKEY = Task("InChIKeys", "casmi_spec.chem.identifiers:inchikey_of", 6e-4)
 
@@ -13,11 +13,6 @@ class InchiKey(NamedTuple):
     text: str
     """Empty if the structure has none."""
     has_stereo: bool
-
-    def is_stereoisomer_of(self, other: "InchiKey") -> bool:
-        """A structure drawn without stereo claims none, so it contradicts no other."""
-        same_connections = self.text[:14] == other.text[:14]
-        return self.has_stereo and other.has_stereo and same_connections and self.text[:25] != other.text[:25]
 
 
 def inchikey_of(smiles: str) -> str:
@@ -39,5 +34,5 @@ def inchikey_of(smiles: str) -> str:
 
 
 def inchikeys(texts: Iterable[str]) -> dict[str, InchiKey]:
-    split = ((text, value.partition(" ")) for text, value in lookup.compute(_INCHIKEY, texts).items())
+    split = ((text, value.partition(" ")) for text, value in compute(_INCHIKEY, texts).items())
     return {text: InchiKey(key, bool(mark)) for text, (key, _, mark) in split}

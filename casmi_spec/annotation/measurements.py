@@ -1,0 +1,74 @@
+"""What was measured for each feature, and how well a candidate's mass fits it."""
+
+import numpy as np
+
+from casmi_spec.annotation.evidence import Evidence
+from casmi_spec.chem import lookup
+from casmi_spec.chem.masses import parse_adduct
+from casmi_spec.core.arrays import Array, Floats, Ints, run_starts, scattered
+from casmi_spec.core.errors import InputError
+from casmi_spec.data.dataset import Dataset
+from casmi_spec.data.identity import index_in
+
+_MOST_DECIMALS = 6
+
+
+def measured(dataset: Dataset, name: str) -> Floats:
+    """For each feature, the value in the molecules table, or else the one that an engine rounded least."""
+    pool, values = dataset.pool, dataset.rows.features.get(name)
+    from_engines = np.full(pool.n_molecules, np.nan)
+    if isinstance(values, np.ndarray):
+        molecule = index_in(dataset.rows.molecule, pool.ids.tolist())
+        distinct = np.isfinite(values)
+        distinct[distinct] = run_starts(molecule[distinct], values[distinct])
+        molecule, values = molecule[distinct], values[distinct]
+        decimals = np.sum([values.round(places) != values for places in range(_MOST_DECIMALS)], axis=0)
+        order = np.lexsort((values, -decimals, molecule))
+        chosen = order[run_starts(molecule[order])]
+        from_engines = scattered(molecule[chosen], values[chosen], pool.n_molecules, np.nan)
+    stated = pool.molecule_columns.get(name)
+    if stated is None or stated.dtype == object:
+        return from_engines
+    return np.where(np.isnan(stated), from_engines, stated)
+
+
+def ion_columns(
+    evidence: Evidence, smiles: Array, molecule: Ints, dataset: Dataset, mz: Floats
+) -> dict[str, Array]:
+    """The formula, adduct and mass error of the candidates, whose features are `molecule`."""
+    known = lookup.compositions(smiles)
+    formula = np.array([known[text][0] for text in smiles], dtype=object)
+    adduct = _shared_by_isomers(evidence.first_text(evidence.texts("adduct")), molecule, formula)
+    stated = dataset.pool.molecule_columns.get("adduct")
+    if stated is not None and stated.dtype == object:
+        adduct = np.where(adduct == "", stated[molecule], adduct)
+    calculated = _ion_mz(np.array([known[text][1] for text in smiles]), adduct)
+    error = (mz[molecule] - calculated) / calculated * 1e6
+    reported = evidence.numbers("mass_error_ppm")
+    reported = np.append(reported, np.nan)[evidence.first(np.isfinite(reported))]
+    return {
+        "formula": formula,
+        "adduct": adduct,
+        "mass_error_ppm": np.where(np.isnan(error), reported, error).round(2) + 0.0,
+    }
+
+
+def _shared_by_isomers(adducts: Array, molecule: Ints, formula: Array) -> Array:
+    """An engine that names no adduct gets that of the feature's best candidate with the same formula."""
+    ions = list(zip(molecule.tolist(), formula, strict=True))
+    named = {ion: adduct for ion, adduct in zip(ions[::-1], adducts[::-1], strict=True) if adduct}
+    chosen = (adduct or named.get(ion, "") for ion, adduct in zip(ions, adducts, strict=True))
+    return np.array([adduct.replace(" ", "") for adduct in chosen], dtype=object)
+
+
+def _ion_mz(mass: Floats, adducts: Array) -> Floats:
+    """NaN where the adduct is missing or cannot be read."""
+    mz = np.full(len(mass), np.nan)
+    for notation in set(adducts) - {""}:
+        try:
+            adduct = parse_adduct(notation)
+        except InputError:
+            continue
+        own = adducts == notation
+        mz[own] = (adduct.copies * mass[own] + adduct.shift) / abs(adduct.charge)
+    return mz
