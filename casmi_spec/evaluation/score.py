@@ -8,6 +8,7 @@ from pydantic import Field
 from casmi_spec.auditor.audit import accepted_submission
 from casmi_spec.auditor.errors import near_ids
 from casmi_spec.chem.release import sign
+from casmi_spec.compute.values import remembering
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Ints
 from casmi_spec.core.errors import InputError, counted, examples, log, suggestion
@@ -51,6 +52,7 @@ class Score(Result):
     mces_at_1: Mean | None = Field(description="The MCES distance of the first guess, on request.")
 
 
+@remembering()
 def score(
     submission: SubmissionSource,
     truth: Source,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from casmi_spec.chem import lookup
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Floats, Ints
 from casmi_spec.core.profiles import DeNovo
 
@@ -25,7 +25,7 @@ def _readable_pairs(
     ]
     arguments = measures.morgan_radius, measures.morgan_bits
     task = Task("similarities", "casmi_spec.chem.tanimoto:tanimoto_of", 4e-4, arguments)
-    similarity = lookup.compute(task, (";".join(pair) for *_, pair in pairs))
+    similarity = compute(task, (";".join(pair) for *_, pair in pairs))
     pairs = [each for each in pairs if similarity[";".join(each[2])]]
     rows, slots = np.array([each[:2] for each in pairs], dtype=int).reshape(-1, 2).T
     texts = [pair for *_, pair in pairs]

@@ -11,6 +11,10 @@ def page(result: Conformance) -> Page:
 
 
 def _blocks(result: Conformance) -> Iterator[Block]:
+    if result.passed:
+        yield Text("The program agrees with the contest's scorer on every case.", "headline")
+    else:
+        yield Text("The program does not pass. Mend the first problem below, and run this again.", "headline")
     for verdict in result.verdicts:
         yield Text(verdict.headline, "good" if verdict.passed else "error")
         yield from (Text(str(mistake), "warning") for mistake in verdict.likely_mistakes)

@@ -4,9 +4,13 @@ from casmi_spec.report.page import Page, Text
 
 
 def page(result: PolicyCheck) -> Page:
-    headline = (
-        f"The policy is {'valid' if result.valid else 'INVALID'}; {counted(len(result.findings), 'finding')}."
-    )
+    found = counted(len(result.findings), "finding")
+    if not result.valid:
+        headline = f"The policy is INVALID, with {found}. It cannot be used until they are mended."
+    elif result.findings:
+        headline = f"The policy is valid, but has {found}. Read them before you rely on it."
+    else:
+        headline = "The policy is valid, and has no findings."
     findings = [
         Text("  ".join(filter(None, (each.code, each.rule, each.message)))) for each in result.findings
     ]

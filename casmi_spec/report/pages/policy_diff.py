@@ -9,5 +9,8 @@ def page(result: PolicyDiff) -> Page:
         (each.path, *(None if value is None else json.dumps(value) for value in (each.first, each.second)))
         for each in result.differences
     ]
-    headline = Text(f"{' and '.join(result.names)} {'do the same' if result.same else 'differ'}.", "headline")
-    return Page.of("Policy differences", [headline, PageTable("", ["field", *result.names], rows)])
+    verdict = (
+        "do the same." if result.same else "differ. Run `casmi-spec compare` to see which scores better."
+    )
+    table = PageTable("", ["field", *result.names], rows, name="differences")
+    return Page.of("Policy differences", [Text(f"{' and '.join(result.names)} {verdict}", "headline"), table])

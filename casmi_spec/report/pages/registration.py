@@ -3,12 +3,21 @@ from casmi_spec.report.page import Page, PageTable, Text
 
 
 def page(result: Registration) -> Page:
-    plan = f"The best {result.picks} by {result.criterion}, on holdout {result.holdout}"
+    policies = [(policy.name, policy.digest) for policy in result.policies]
     return Page.of(
         "Registration",
         [
-            Text(f"Registered at {result.registered_at}", "headline"),
-            Text(f"{plan}, with a rescue fraction of {result.rescue_fraction:g}."),
-            PageTable("", ["policy", "digest"], [(policy.name, policy.digest) for policy in result.policies]),
+            Text(f"The plan was registered at {result.registered_at}.", "headline"),
+            Text(
+                "Commit the file now, because its own timestamp proves nothing. Later, give it to "
+                "`casmi-spec compare --registration`, which fails on any departure from it."
+            ),
+            Text(
+                f"The plan is to pick the best {result.picks} of these policies by {result.criterion}, on the holdout "
+                f"whose digest is {result.holdout}. A policy may flag up to {result.rescue_fraction * 100:g}% of the "
+                "molecules for a second search."
+            ),
+            PageTable("", ["policy", "digest"], policies, name="policies"),
+            Text("A digest is a short code that changes whenever a policy or a holdout does.", "note"),
         ],
     )

@@ -1,22 +1,28 @@
 from casmi_spec.evaluation.slot_thresholds import SlotThresholds
-from casmi_spec.report.page import Cell, Number, Page, PageTable, Text
-from casmi_spec.report.pages.common import data_notes
+from casmi_spec.report.page import Cell, Page, PageTable, Text, number
+from casmi_spec.report.pages.common import data_notes, mrr_note
 
 
 def page(result: SlotThresholds) -> Page:
     columns = zip(result.hit_rates, result.break_even, result.placement, strict=True)
     rows: list[tuple[Cell, ...]] = [
-        (slot, *(Number(f"{value:.5f}") for value in values)) for slot, values in enumerate(columns, 1)
+        (slot, *(number(value, ".5f") for value in values)) for slot, values in enumerate(columns, 1)
     ]
     return Page.of(
         "Slot thresholds",
         [
-            *data_notes(result.data),
-            Text(f"The base list has an MRR of {result.mrr:.5f}.", "headline"),
-            PageTable("", ["slot", "hit rate", "break-even", "placement"], rows),
             Text(
-                "Above break-even, a slot beats leaving the candidate out. "
-                "Its best slot is the first whose placement threshold it beats."
+                f"The list has an MRR of {result.mrr:.5f}. To add a candidate to it, use the first slot whose "
+                "placement threshold is below the candidate's probability of being right.",
+                "headline",
             ),
+            *data_notes(result.data),
+            mrr_note(len(rows)),
+            Text(
+                "A slot's hit rate is how often the list's own guess in that slot is right. Its break-even threshold "
+                "is the least probability at which putting a candidate there does better than leaving it out.",
+                "note",
+            ),
+            PageTable("", ["slot", "hit rate", "break-even", "placement"], rows, name="thresholds"),
         ],
     )
