@@ -157,9 +157,3 @@ def delete() -> None:
         _remove(cache_path())
     except OSError as error:
         raise InputError(f"{cache_path()}: cannot be deleted ({error.strerror})") from None
-
-
-def __getattr__(name: str) -> object:
-    if name in ("cache_info", "clear_cache", "CacheInfo"):
-        return getattr(__import__("importlib").import_module("casmi_spec.chem.cached"), name)
-    raise AttributeError(name)

@@ -1,7 +1,9 @@
 """Dealing groups into folds of like size and like make-up."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from casmi_spec.core.arrays import MOST_NUMBERS_UNBANDED, Floats, Ints, quartile_bands
 from casmi_spec.core.errors import InputError
@@ -32,6 +34,16 @@ def strata_of(table: Table, column: str) -> Ints:
 def cross_counts(first: Ints, second: Ints, size: int) -> csr_array:
     """How often each value of `first`, of which there are `size`, meets each value of `second`."""
     return csr_array((np.ones(len(first)), (first, second)), shape=(size, int(second.max(initial=0)) + 1))
+
+
+def folds_of_groups(sizes: Ints, lot: Ints, group: Ints, strata: Iterable[Ints], folds: int) -> Ints:
+    """A fold from 1 for each group. `sizes` and `lot` are by group; `group` and each of `strata` are by row."""
+    counts = [
+        csr_array(sizes[:, None].astype(float)),
+        *(cross_counts(group, own, len(sizes)) for own in strata),
+    ]
+    shares = csr_array(hstack([chi_scaled(own) for own in counts]))
+    return deal(shares, np.lexsort((lot, -shares.sum(axis=1))), folds)
 
 
 def deal(shares: csr_array, order: Ints, folds: int) -> Ints:

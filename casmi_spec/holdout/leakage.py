@@ -7,14 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem.mces import require_mces
-from casmi_spec.chem.neighbours import NeighbourSearch, SearchEffort
+from casmi_spec.chem.neighbours import SearchEffort
 from casmi_spec.chem.release import sign
 from casmi_spec.chem.scaffold import NO_RING, scaffolds
+from casmi_spec.chem.twins import twins_between
+from casmi_spec.compute.values import remembering
 from casmi_spec.core.defaults import SOLVER_SECONDS
-from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
 from casmi_spec.core.results import Record, Result
+from casmi_spec.holdout.near import ParentSearch
 from casmi_spec.holdout.structures import read_holdout, read_structures
-from casmi_spec.holdout.twins import twins_between
 from casmi_spec.io.read import Source
 
 Kind = Literal["twin", "neighbour", "timed-out"]
@@ -30,6 +32,8 @@ class Leak(Record):
 
 
 class Leaks(Result):
+    """The holdout molecules that a training table holds, or nearly holds."""
+
     passed: bool
     n_molecules: int
     n_leaking: int = Field(description="Holdout molecules with a twin, a neighbour or a time-out.")
@@ -46,6 +50,7 @@ class Leaks(Result):
     shared_scaffolds: dict[str, str] = Field(description="The scaffold, by molecule id.")
 
 
+@remembering()
 def leaks(
     holdout: Source,
     train: Source,
@@ -53,11 +58,19 @@ def leaks(
     *,
     skip_unreadable: bool = False,
     solver_seconds: float = SOLVER_SECONDS,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> Leaks:
-    """Find the holdout molecules with a twin in `train` or, given `mces`, a structure less than that away.
+    """Find the holdout molecules that have a twin or a near neighbour in a training table.
 
-    Either table may be just `smiles`. A structure that cannot be read is an error.
+    A twin has the same key, or is a salt, hydrate, charge form or labelled form of the same compound.
+
+    Args:
+        holdout: The held-out molecules. A column `smiles` is enough.
+        train: The training table or spectral library, as a table or an MGF or MSP file.
+        mces: A training structure that is less than this MCES distance away is a leak too.
+        skip_unreadable: Leave out the training rows whose structure cannot be read, instead of stopping.
+        solver_seconds: A pair that takes the MCES solver longer than this counts as near.
+        metric: The metric profile whose key decides which structures are the same.
     """
     profile = profile_named(metric)
     signature = sign(profile)
@@ -67,24 +80,21 @@ def leaks(
     ours, theirs = held.texts, trained.texts
     scaffold = scaffolds(ours)
     held.require_readable(np.array([bool(scaffold[text]) for text in ours]))
-    our_side, their_side = twins_between(ours, theirs, profile)
-    held.require_readable(our_side.readable)
+    twins = twins_between(ours, theirs, profile)
+    held.require_readable(twins.ours_readable)
     scaffold |= scaffolds(theirs)
-    readable = their_side.readable & np.array([bool(scaffold[text]) for text in theirs])
+    readable = twins.theirs_readable & np.array([bool(scaffold[text]) for text in theirs])
     n_unreadable = trained.check_readable(readable, skip_unreadable)
 
-    spelling = dict(zip(their_side.shared_key[::-1], theirs[::-1], strict=True))
-    found: dict[str, tuple[Kind, str, float | None]] = {
-        text: ("twin", spelling[key], None)
-        for text, key in zip(ours, our_side.shared_key, strict=True)
-        if key
-    }
+    found: dict[str, tuple[Kind, str, float | None]] = {}
+    for one, other in zip(twins.ours.tolist(), twins.theirs.tolist(), strict=True):
+        found.setdefault(ours[one], ("twin", theirs[other], None))
     effort = None
     if mces is not None:
         twinless = sorted(
             {text for texts in held.answers.values() if found.keys().isdisjoint(texts) for text in texts}
         )
-        search = NeighbourSearch([*theirs, *twinless], mces, solver_seconds)
+        search = ParentSearch([*theirs, *twinless], mces, solver_seconds)
         links = search.one_each(len(theirs) + np.arange(len(twinless)), np.flatnonzero(readable))
         for one, other, at_most in links.values():
             found[twinless[one - len(theirs)]] = (
@@ -98,11 +108,9 @@ def leaks(
     for molecule, texts in held.answers.items():
         if leaking := [text for text in texts if text in found]:
             text = min(leaking, key=lambda text: _SUREST_FIRST.index(found[text][0]))
-            kind, witness, distance = found[text]
+            kind, shown, distance = found[text]
             listed.append(
-                Leak(
-                    molecule_id=molecule, smiles=text, kind=kind, train_smiles=witness, mces_at_most=distance
-                )
+                Leak(molecule_id=molecule, smiles=text, kind=kind, train_smiles=shown, mces_at_most=distance)
             )
     seen = {scaffold[text] for text in theirs} - {NO_RING}
     shared = {

@@ -57,7 +57,9 @@ class HoldoutProfile(StrictModel):
         default=False,
         description="Whether each molecule should have a query with several values of collision_energy_ev.",
     )
-    spectra: SpectraCount | None = Field(default=None, description="Query spectra a molecule.")
+    spectra: SpectraCount | None = Field(
+        default=None, description="The number of query spectra for each molecule."
+    )
 
     @model_validator(mode="after")
     def _mass_in_order(self) -> Self:
@@ -74,8 +76,8 @@ def load_profile(source: ProfileSource) -> HoldoutProfile:
     if isinstance(source, HoldoutProfile):
         return source
     if isinstance(source, Mapping):
-        return validated(HoldoutProfile, Document("profile", dict(source)))
+        return validated(HoldoutProfile, Document("holdout profile", dict(source)))
     path = _SHIPPED.get(os.fspath(source), Path(source))
     if not path.exists():
-        raise InputError(f"{source}: no such file; give a path, or the shipped profile 'casmi26'")
+        raise InputError(f"{source}: no such file; give a path, or the shipped holdout profile 'casmi26'")
     return validated(HoldoutProfile, read_yaml(path))

@@ -10,9 +10,11 @@ from pydantic import Field
 from casmi_spec.chem import lookup
 from casmi_spec.chem.likeness import likenesses
 from casmi_spec.chem.masses import parse_adduct
-from casmi_spec.core.arrays import Bools, Ints, group_any, marked, positions, run_starts, stable_hashes
+from casmi_spec.core.arrays import Bools, Ints, group_any, marked, positions, run_starts
 from casmi_spec.core.errors import InputError, log
 from casmi_spec.core.results import Record
+from casmi_spec.data.structures import smiles_in
+from casmi_spec.holdout.keeping import FoldSpectra
 from casmi_spec.holdout.profile import HoldoutProfile, SpectraCount
 from casmi_spec.holdout.rows import labels
 from casmi_spec.io.table import Table
@@ -34,7 +36,9 @@ class Resemblance(Record):
     molecules_wanted: int
     molecules_matching: int = Field(description="Holdout molecules whose queries have every measured trait.")
     traits: list[Trait]
-    spectra_wanted: tuple[int, int, int] | None = Field(description="Least, median and most, a molecule.")
+    spectra_wanted: tuple[int, int, int] | None = Field(
+        description="The fewest, median and most for one molecule."
+    )
     spectra: tuple[int, float, int]
 
 
@@ -77,7 +81,7 @@ def _traits(table: Table, profile: HoldoutProfile) -> Iterator[tuple[str, str, B
             ", ".join(profile.adducts),
             _rows_where(table, "adduct", lambda text: _ion(text) in ions),
         )
-    smiles = table.structures()
+    smiles = smiles_in(table)
     if profile.mass:
         (low, high), known = profile.mass, lookup.compositions(smiles.distinct())
         mass = np.array([known[text][1] for text in smiles.distinct()])[smiles.codes]
@@ -96,15 +100,6 @@ def _quotas(spectra: SpectraCount, count: int) -> Ints:
     return quotas
 
 
-def _row_lots(table: Table, seed: int) -> Ints:
-    """A random number for each row, drawn from what is known of it rather than from its place."""
-    lot = np.zeros(len(table), dtype=np.int64)
-    for column in table.data.column_names if "spectrum_id" not in table else ("spectrum_id", "smiles"):
-        coded = labels(table, column)
-        lot = lot * 31 + stable_hashes(coded.distinct(), f"{seed} {column}")[coded.codes]
-    return lot
-
-
 def _molecule_quotas(missed: Ints, available: Ints, profile: HoldoutProfile) -> Ints:
     """How many queries each molecule gives; 0 for most. One trait more outweighs any shortfall of spectra."""
     count = min(profile.molecules, len(missed))
@@ -117,23 +112,25 @@ def _molecule_quotas(missed: Ints, available: Ints, profile: HoldoutProfile) -> 
 
 
 def choose_queries(
-    table: Table, molecule: Ints, profile: HoldoutProfile, seed: int
+    fold: FoldSpectra, profile: HoldoutProfile, all_queries: bool
 ) -> tuple[Bools, Resemblance]:
-    """`table` is one fold. Its molecules are numbered from 0 in random order, which settles ties."""
+    """The fold's molecules are numbered from 0 in random order, which settles ties."""
+    table, molecule = fold.table, fold.molecule
     size = int(molecule.max()) + 1
     traits = list(_traits(table, profile))
     misses = sum((~rows for *_, rows in traits if rows is not None), np.zeros(len(table), dtype=np.int64))
     missed = np.full(size, len(traits))
     np.minimum.at(missed, molecule, misses)
-    best = np.flatnonzero(misses == missed[molecule])
     merged = _rows_where(table, _ENERGY, _is_merged) if profile.merged_collision_energies else None
+    fitting = misses == missed[molecule]
+    best = np.flatnonzero(fitting if all_queries else fold.leaving_one(fitting, merged))
     has_merged = None if merged is None else group_any(molecule[best], merged[best], size)
     if has_merged is not None:
         missed += ~has_merged
     quota = _molecule_quotas(missed, np.bincount(molecule[best]), profile)
 
     best = best[quota[molecule[best]] > 0]
-    best = best[np.lexsort((_row_lots(table.rows(best), seed), molecule[best]))]
+    best = best[np.lexsort((fold.lot[best], molecule[best]))]
     if merged is not None:
         # One merged spectrum goes first; the rest stay as mixed as they are.
         own = best[merged[best]]

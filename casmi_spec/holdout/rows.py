@@ -10,9 +10,11 @@ from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.progress import progress
+from casmi_spec.data.spectra import stream_spectra
+from casmi_spec.data.spectra_files import copy_records, is_spectra_file
 from casmi_spec.io.arrow import Coded, Column, take
 from casmi_spec.io.layout import Layout, normal_name
-from casmi_spec.io.read import Source, stream_table
+from casmi_spec.io.read import Source, expand
 from casmi_spec.io.table import Table
 from casmi_spec.io.write import write_pieces
 
@@ -31,23 +33,36 @@ def copy_rows(
     source: Source, keep: Bools, output: PathLike, added: Mapping[str, Column] | None = None
 ) -> None:
     """Under the user's own column names. `keep` and each added column have one value for each row."""
+    if not is_spectra_file(output):
+        write_pieces(_pieces(source, keep, added or {}, f"writing {output}"), output, [source])
+    elif len(files := expand(source)) == 1 and is_spectra_file(files[0]):
+        copy_records(files[0], keep, output, added)
+    else:
+        raise InputError(
+            f"{output}: an MGF or MSP file is written only from one file of the same format; join the inputs "
+            "into one, or write a table such as .parquet"
+        )
 
-    def pieces() -> Iterator[pa.Table]:
-        start = 0
-        with progress(f"writing {output}", len(keep)) as advance:
-            for piece in stream_table(source, Layout(("smiles",))):
-                rows = np.flatnonzero(keep[start : start + len(piece)])
-                data = piece.data if len(rows) == len(piece) else take(piece.data, rows)
-                data = data.rename_columns(_making_room(piece.written_names, added or {}))
-                for name, values in (added or {}).items():
-                    data = data.append_column(name, take(values, start + rows))
-                yield data.replace_schema_metadata(piece.data.schema.metadata)
-                start += len(piece)
-                advance(len(piece))
-        if start != len(keep):
-            raise InputError(f"{source}: changed while it was being read; run the command again")
 
-    write_pieces(pieces(), output, [source])
+def kept_rows(source: Source, keep: Bools, added: Mapping[str, Column] | None = None) -> pa.Table:
+    """What `copy_rows` would write."""
+    return pa.concat_tables(_pieces(source, keep, added or {}, "reading"), promote_options="permissive")
+
+
+def _pieces(source: Source, keep: Bools, added: Mapping[str, Column], label: str) -> Iterator[pa.Table]:
+    start = 0
+    with progress(label, len(keep)) as advance:
+        for piece in stream_spectra(source, Layout(("smiles",))):
+            rows = np.flatnonzero(keep[start : start + len(piece)])
+            data = piece.data if len(rows) == len(piece) else take(piece.data, rows)
+            data = data.rename_columns(_making_room(piece.written_names, added))
+            for name, values in added.items():
+                data = data.append_column(name, take(values, start + rows))
+            yield data.replace_schema_metadata(piece.data.schema.metadata)
+            start += len(piece)
+            advance(len(piece))
+    if start != len(keep):
+        raise InputError(f"{source}: changed while it was being read; run the command again")
 
 
 def _making_room(written: tuple[str, ...], added: Mapping[str, Column]) -> list[str]:

@@ -7,14 +7,17 @@ import numpy as np
 
 from casmi_spec.core.arrays import Bools, Ints
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
+from casmi_spec.data.spectra import read_spectra_table
+from casmi_spec.data.structures import smiles_in
 from casmi_spec.data.truth import alternatives
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.read import Source
 from casmi_spec.io.table import Table
 
 
 @dataclass(frozen=True)
 class TableStructures:
+    source: Source
     table: Table
     texts: list[str]
     """Distinct and sorted, so that row order plays no part."""
@@ -41,19 +44,19 @@ def read_structures(
     required: Sequence[str] = (),
     optional: Sequence[str] = (),
     *,
-    several_a_cell: bool = False,
+    several_in_a_cell: bool = False,
 ) -> TableStructures:
     """Of a Parquet file, only the structures and the named columns are read."""
     needed = tuple(dict.fromkeys(("smiles", *required)))
     layout = Layout(needed, tuple(column for column in optional if column not in needed))
-    table = read_table(source, layout, name, only_ours=True).require_rows()
-    smiles = table.structures().sorted()
+    table = read_spectra_table(source, layout, name, only_ours=True).require_rows()
+    smiles = smiles_in(table).sorted()
     texts = smiles.distinct()
-    for index, cell in enumerate([] if several_a_cell else texts):
+    for index, cell in enumerate([] if several_in_a_cell else texts):
         if "," in cell and " |" not in cell and len(alternatives(cell)) > 1:
             where = table.where(int(np.argmax(smiles.codes == index)))
             raise InputError(f"{where}: {clipped(cell)!r} holds several structures; give each its own row")
-    return TableStructures(table, texts, smiles.codes)
+    return TableStructures(source, table, texts, smiles.codes)
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Holdout:
     structures: TableStructures
     answers: dict[str, list[str]]
     """In the order of the ids; each with its accepted structures, sorted."""
+    molecule_of_row: Ints
 
     @property
     def texts(self) -> list[str]:
@@ -86,12 +90,13 @@ def _accepted(cell: str) -> list[str]:
 
 def read_holdout(source: Source) -> Holdout:
     structures = read_structures(
-        source, "holdout", optional=("molecule_id", "spectrum_id"), several_a_cell=True
+        source, "holdout", optional=("molecule_id", "spectrum_id"), several_in_a_cell=True
     )
     table = structures.table
-    ids = (table.filled_text("molecule_id") if "molecule_id" in table else table.structures()).sorted()
+    has_ids = "molecule_id" in table and not table.text("molecule_id").is_empty().all()
+    ids = (table.filled_text("molecule_id") if has_ids else smiles_in(table)).sorted()
     names = ids.distinct()
     answers: dict[str, set[str]] = {name: set() for name in names}
     for molecule, cell in np.unique([ids.codes, structures.of_row], axis=1).T:
         answers[names[molecule]].update(_accepted(structures.texts[cell]))
-    return Holdout(structures, {name: sorted(texts) for name, texts in answers.items()})
+    return Holdout(structures, {name: sorted(texts) for name, texts in answers.items()}, ids.codes)

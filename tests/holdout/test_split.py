@@ -8,9 +8,9 @@ import pytest
 
 import casmi_spec
 from casmi_spec import InputError
+from casmi_spec.chem.twins import twins_within
 from casmi_spec.core.profiles import CASMI26
 from casmi_spec.holdout import leaks, split
-from casmi_spec.holdout.twins import twins_within
 
 NATURAL = [f"OCC1OC(O{'C' * size})C(O)C(O)C1O" for size in range(1, 41)]
 SYNTHETIC = [f"Fc1ccc(S(=O)(=O)Nc2ccnn2{'C' * size})cc1" for size in range(1, 21)]
@@ -55,7 +55,7 @@ def test_the_shortcuts_to_twins_part_no_real_tautomers(real_data):
         rows = list(csv.reader(file))[1:]
     pairs = [row[:2] for row in rows if row[2] == row[3] and len(row[0]) < 28]
     texts = sorted({text for pair in pairs for text in pair})
-    twin = dict(zip(texts, twins_within(texts, CASMI26), strict=True))
+    twin = dict(zip(texts, twins_within(texts, CASMI26)[0], strict=True))
     assert len(pairs) > 50
     assert all(twin[first] == twin[second] >= 0 for first, second in pairs)
 
@@ -166,9 +166,9 @@ def test_rows_and_columns_are_kept_as_written(tmp_path):
         ({"mces": 10}, "add --disjoint-by mces"),
         ({"stratify": ["lab"]}, "no column 'lab'"),
         ({"stratify": ["SMILES"]}, "holds the structures"),
-        ({"profile": "nothing"}, "shipped profile"),
+        ({"profile": "nothing"}, "shipped holdout profile"),
         ({"profile": PROFILE | {"aducts": []}}, "did you mean 'adducts'"),
-        ({"profile": PROFILE | {"adducts": ["M+H"]}}, "not an adduct"),
+        ({"profile": PROFILE | {"adducts": ["M+X"]}}, "not an adduct"),
         ({"profile": PROFILE | {"mass": [9, 1]}}, "swap"),
         ({"profile": PROFILE | {"spectra": {"least": 2, "median": 1, "most": 3}}}, "in that order"),
     ],

@@ -61,9 +61,12 @@ def command() -> None:
     "--stratify", cls=options.Several, metavar="COLUMN...", help="Balance the folds on these columns."
 )
 @click.option("--fold", type=click.IntRange(1), default=1, show_default=True, help="The fold to hold out.")
-@click.option("--profile", type=options.INPUT, help="Hold out only what resembles this: a path, or casmi26.")
-@click.option("--holdout", type=options.OUTPUT, help="Also write the held-out rows.")
+@click.option("--profile", type=options.INPUT, help="A holdout profile to resemble: a path, or casmi26.")
+@click.option("--holdout", type=options.OUTPUT, help="Also write the queries, which are rows of that fold.")
 @click.option("--train", type=options.OUTPUT, help="Also write the rows of the other folds.")
+@click.option(
+    "--all-queries", is_flag=True, help="Keep none of a held-out molecule's spectra back for class 1."
+)
 @options.seed
 @_shared
 def split(source: str, **arguments: Any) -> object:
@@ -78,7 +81,13 @@ def split(source: str, **arguments: Any) -> object:
 
 @command.command("masks")
 @_tables
-@click.option("--pool", cls=options.Several, type=options.INPUT, metavar="FILE...", help="Structure tables.")
+@click.option(
+    "--pool",
+    cls=options.Several,
+    type=options.INPUT,
+    metavar="FILE...",
+    help="Your engines' tables of structures.",
+)
 @click.option(
     "-o", "--output", type=click.Path(), required=True, metavar="FOLDER", help="Where to write the tables."
 )
@@ -92,8 +101,9 @@ def split(source: str, **arguments: Any) -> object:
 def masks(**arguments: Any) -> object:
     """Write what an engine may see when the holdout stands for class 1, 2 and 3.
 
-    Class 1 hides the query spectra, class 2 all spectra of their molecules, and class 3 also the structures in
-    the pools. Run your engines once for each, and give the results to `evaluate --masks`.
+    Class 1 hides the query spectra, class 2 all spectra of their molecules, and class 3 also their structures.
+    Give the whole library as --train, queries included. Run your engines once for each class,
+    and give the results to `evaluate --masks`.
 
     \b
     Example:
