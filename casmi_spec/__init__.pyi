@@ -1,6 +1,8 @@
 from . import holdout as holdout
 from . import plugins as plugins
 from . import pool as pool
+from .annotation.annotate import annotate as annotate
+from .annotation.result import Annotation as Annotation
 from .auditor.audit import audit as audit
 from .auditor.findings import Audit as Audit
 from .auditor.findings import Finding as Finding

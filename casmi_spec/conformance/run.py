@@ -34,11 +34,13 @@ def check_conformance(
     *,
     timeout: float = CONFORMANCE_SECONDS,
 ) -> Conformance:
-    """Run the conformance cases against programs, with no shell and `timeout` seconds for each start.
+    """Run the conformance cases against other programs, without a shell.
 
-    `key_command` reads one SMILES a line and prints its key, or an empty line. `score_command` is given the
-    paths of a submission and a truth (last, or in place of {submission} and {truth}), and prints the MRR or
-    exits with a status other than 0.
+    Args:
+        key_command: A program that reads one SMILES on each line, and prints its key or an empty line.
+        score_command: A program that is given the paths of a submission and a truth, last or in place of
+            `{submission}` and `{truth}`. It prints the MRR, or exits with a status other than 0 to refuse.
+        timeout: The seconds allowed each time that a program is started.
     """
     if key_command is None and score_command is None:
         raise InputError("there is nothing to check; give --key-command, --score-command or both")

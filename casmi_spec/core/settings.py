@@ -27,7 +27,13 @@ def current_settings() -> Settings:
 def settings(
     *, jobs: int | None = None, cache: bool | None = None, allow_other_rdkit: bool | None = None
 ) -> Iterator[None]:
-    """Within the block, use `jobs` processes, switch the cache off, or accept another RDKit release."""
+    """Set how work is done inside a `with` block. None of this changes a result but `allow_other_rdkit`.
+
+    Args:
+        jobs: The number of processes to use. The default is one for each core.
+        cache: False to neither read nor write the cache.
+        allow_other_rdkit: Accept another RDKit release than the metric's. The signature then says so.
+    """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs is {jobs}; give 1 or more, or leave it out to use every core")
     outer = _current.get()

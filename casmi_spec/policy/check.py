@@ -41,7 +41,12 @@ class PolicyCheck(Result):
 
 
 def check_policy(policy: PolicySource, *, strict: bool = False) -> PolicyCheck:
-    """An invalid policy fails; with `strict`, so does one with any finding."""
+    """Validate a policy, and find rules that can never act, fight each other or are known to lose score.
+
+    Args:
+        policy: A policy, its path or a shipped name.
+        strict: Fail on any finding, and not only on an invalid policy.
+    """
     policy_files(policy)
     try:
         loaded = load_policy(policy)

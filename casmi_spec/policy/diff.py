@@ -23,7 +23,14 @@ class PolicyDiff(Result):
 
 
 def diff_policies(first: PolicySource, second: PolicySource) -> PolicyDiff:
-    """Rules are matched by name and channel entries by pattern, so that an insertion shows as one."""
+    """List what two policies do differently.
+
+    Rules are matched by name and channel entries by pattern, so that an insertion shows as one difference.
+
+    Args:
+        first: A policy, its path or a shipped name.
+        second: The policy to compare it with.
+    """
     one, other = load_policy(first), load_policy(second)
     return PolicyDiff(
         signature=sign_policies(one.profile, [one, other]),

@@ -37,7 +37,11 @@ def policy_files(*sources: object) -> list[Path]:
 
 
 def load_policy(source: PolicySource | None = None) -> Policy:
-    """Read and validate a policy; by default, the recommended one."""
+    """Read and validate a policy.
+
+    Args:
+        source: Its path, a shipped name such as "v4", or its fields as a dict. The default is the recommended one.
+    """
     source = defaults.POLICY if source is None else source
     if isinstance(source, Policy):
         return source

@@ -53,6 +53,11 @@ class Stage(PolicyPart):
 
 
 def fitted(learned: T | None) -> T:
+    """What a stage has learned, or a clear error if it has not been fitted.
+
+    Args:
+        learned: The stage's `learned` field.
+    """
     if learned is None:
         raise InputError(
             "this policy learns from data; run `casmi-spec fit`, and apply the model that it writes"

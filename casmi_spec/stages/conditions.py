@@ -1,19 +1,32 @@
 """Conditions: all, any and not over comparisons."""
 
 import math
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag, model_validator
 
+from casmi_spec.chem.adducts import mode_of_word, same_adduct
 from casmi_spec.core.arrays import Array, Bools
 from casmi_spec.data.molecules import labels_of
+from casmi_spec.io.layout import normal_name
 from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.features import Level, Quantity
 from casmi_spec.stages.search import Search
 
 _BOUNDS = {"at_least": np.greater_equal, "at_most": np.less_equal, "above": np.greater, "below": np.less}
+
+
+def _same_ion_mode(stated: str, wanted: str) -> bool:
+    return stated == wanted or mode_of_word(wanted) in {mode_of_word(word) for word in stated.split(";")} - {
+        0
+    }
+
+
+_SAME_MEANING: dict[str, Callable[[str, str], bool]] = {"adduct": same_adduct, "ionmode": _same_ion_mode}
 
 
 @dataclass(frozen=True)
@@ -108,7 +121,10 @@ class Predicate(Quantity):
         labels = {value if isinstance(value, str) else f"{float(value or 0):.15g}" for value in wanted}
         if isinstance(self.equals, bool):
             labels |= {spelling(str(self.equals)) for spelling in (str.lower, str.upper, str.title)}
-        return np.array([label in labels for label in labels_of(values)], dtype=bool)
+        same = _SAME_MEANING.get(normal_name(self.column or ""), operator.eq)
+        cells = labels_of(values)
+        is_equal = {cell: any(same(cell, label) for label in labels) for cell in set(cells)}
+        return np.array([is_equal[cell] for cell in cells], dtype=bool)
 
 
 def _combined(combine: np.ufunc, conditions: "list[Condition]", search: Search) -> Holds:

@@ -93,8 +93,10 @@ def _mass_error(search: Search, unit: Literal["ppm", "mda"]) -> Floats:
 
     pool = search.pool
     precursors = Precursors.of(pool.molecule_columns, pool.ids)
-    error = np.abs(precursors.error(pool.molecule, pool.compositions[1]))
-    return error * 1e3 if unit == "mda" else error / precursors.mz[pool.molecule] * 1e6
+    mass = pool.compositions[1]
+    if unit == "ppm":
+        return np.abs(precursors.error_ppm(pool.molecule, mass))
+    return np.abs(precursors.nearest(pool.molecule, mass)[0]) * 1e3
 
 
 def _formula_matches(search: Search) -> Floats:

@@ -26,7 +26,13 @@ Scorer = Callable[[Path, Path], float]
 def assert_key_agrees(
     key: KeyFunction, smiles: str | Iterable[str] | None = None, *, metric: str = DEFAULT_METRIC
 ) -> None:
-    """`key` gives our key for each of `smiles`, or else for each conformance case; None or "" for no key."""
+    """Assert that another implementation of the key gives our keys.
+
+    Args:
+        key: A function from a SMILES to its key, or to None or "" where it has none.
+        smiles: The structures to try. The default is the conformance cases.
+        metric: The metric profile.
+    """
     if smiles is None:
         _require_cases_for(metric)
         cases = key_cases()
@@ -52,9 +58,13 @@ def assert_scorer_agrees(
     *,
     metric: str = DEFAULT_METRIC,
 ) -> None:
-    """`scorer(submission, truth)` takes two CSV paths and returns our MRR, or raises where we refuse.
+    """Assert that another scorer gives our MRR, and raises an error where we reject the file.
 
-    With no submission and truth, it is tried on each conformance case.
+    Args:
+        scorer: A function from the paths of a submission and a truth, both CSV, to the MRR.
+        submission: The submission to try. With none, each conformance case is tried.
+        truth: Its answers.
+        metric: The metric profile.
     """
     if submission is None and truth is None:
         _require_cases_for(metric)

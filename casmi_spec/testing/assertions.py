@@ -26,7 +26,15 @@ def assert_valid_submission(
     allow: Collection[str] = (),
     metric: str = DEFAULT_METRIC,
 ) -> Audit:
-    """The contest would accept it. With `strict`, it also has no warning but those whose codes are in `allow`."""
+    """Assert that the contest would accept a submission, and return its audit.
+
+    Args:
+        submission: A submission, as a file, a table or a dict of lists.
+        ids: A table of the ids that it must have, no more and no fewer.
+        strict: Also fail on a warning.
+        allow: The codes of warnings that `strict` lets pass.
+        metric: The metric profile.
+    """
     warnings = [code for code, severity in CODES.items() if severity == "warning"]
     for code in allow:
         if code not in warnings:
@@ -43,7 +51,14 @@ def assert_valid_submission(
 def assert_scores_at_least(
     submission: SubmissionSource, truth: Source, minimum: float, *, metric: str = DEFAULT_METRIC
 ) -> Score:
-    """Its MRR is `minimum` or more."""
+    """Assert that a submission's MRR reaches a minimum, and return its score.
+
+    Args:
+        submission: A submission, as a file, a table or a dict of lists.
+        truth: The answers.
+        minimum: The least MRR that passes.
+        metric: The metric profile.
+    """
     result = _scored(submission, truth, metric)
     if not result.mrr >= minimum - _ROUNDING:
         worst_first = sorted((result.ranks or {}).items(), key=lambda item: _worth(item[1]))
@@ -63,7 +78,15 @@ def assert_no_worse_than(
     tolerance: float = 0.0,
     metric: str = DEFAULT_METRIC,
 ) -> Score:
-    """Its MRR is at most `tolerance` below the baseline's."""
+    """Assert that a submission scores about as well as another or better, and return its score.
+
+    Args:
+        submission: A submission, as a file, a table or a dict of lists.
+        baseline: The submission to compare it with.
+        truth: The answers.
+        tolerance: How far its MRR may fall below the baseline's.
+        metric: The metric profile.
+    """
     result = _scored(submission, truth, metric)
     base = _scored(baseline, truth, metric, "the baseline has no score. ")
     if not result.mrr >= base.mrr - tolerance - _ROUNDING:

@@ -126,3 +126,23 @@ def test_ranks_are_never_read_as_scores(caplog):
     assert casmi_spec.apply(policy=reading, candidates=rows).flagged == []
     assert "only ranks" in caplog.text
     assert not open_search(casmi_spec.load_dataset(rows), reading).channels[0].found_nothing.any()
+
+
+@pytest.mark.parametrize(
+    ("column", "wanted", "expected"),
+    [
+        ("adduct", "[M+FA-H]-", "agree differ"),
+        ("Adduct", "M+H", "differ"),
+        ("ion_mode", "Negative", "agree differ"),
+    ],
+)
+def test_adducts_and_ion_modes_compare_by_meaning(column, wanted, expected):
+    molecules = table(
+        "molecule_id,adduct,ion_mode",
+        ("agree", "[M+CH2O2-H]-", "neg"),
+        ("differ", "[M + H]+", "pos"),
+        ("differ", "[M+HCOO]-", "neg"),
+        ("alone", "[M+Na]+", "positive"),
+    ).append_column("spectrum_id", [list("1234")])
+    flagging = policy(gates=[{"when": {"column": column, "equals": wanted}, "then": {"kind": "flag"}}])
+    assert " ".join(casmi_spec.apply(flagging, candidates(*ROWS), molecules).flagged) == expected

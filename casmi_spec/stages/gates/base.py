@@ -26,7 +26,12 @@ class Action(Stage):
 
 
 def rows_removed(before: Search, after: Search) -> Effect:
-    """The effect of an action that only takes rows out of channels."""
+    """The effect of an action that only takes rows out of channels.
+
+    Args:
+        before: The search as the gate received it.
+        after: The search without those rows.
+    """
     fired = before.size != after.size
     for old, new in zip(before.channels, after.channels, strict=True):
         fired |= old.length != new.length
