@@ -4,32 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Bools, Ints, group_any, run_starts
+from casmi_spec.core.arrays import Bools, Ints, group_any
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.core.files import PathLike, refuse_overwrite
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
 from casmi_spec.core.results import Interval, Record, Result
-from casmi_spec.data.identity import pairs
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.io.arrow import Coded, from_numpy, from_texts, take
 from casmi_spec.io.read import Source
 from casmi_spec.io.write import write_table
+from casmi_spec.pool.analogues import Products
 from casmi_spec.pool.answers import hits, is_answer, read_mask, without
-from casmi_spec.pool.operators import SHIPPED, Operator, load_operators
-from casmi_spec.pool.output import PoolCounts, candidates_table
-from casmi_spec.pool.routes import Routes, stereo_free
+from casmi_spec.pool.operators import SHIPPED, load_operators
+from casmi_spec.pool.output import PoolCounts
+from casmi_spec.pool.routes import Routes
 from casmi_spec.pool.sources import StructureSources, open_tables, paths_of
 from casmi_spec.pool.structures import Matched, Structures
-from casmi_spec.pool.windows import Ids, Windows
-from casmi_spec.stats.resampling import interval
-
-CHANNEL = "analog"
+from casmi_spec.pool.windows import WITHOUT_WINDOW, Ids, Windows
+from casmi_spec.stats.sample import Sample
 
 
 class Yield(Record):
@@ -54,10 +50,13 @@ class OperatorYield(Yield):
 
 
 class PoolExpansion(Result):
-    output: str
+    """What `expand` made, and what it reaches at what cost. Its table is `candidates`."""
+
+    output: str | None
     ppm: float
     floor_mda: float
     n_molecules: int
+    without_window: dict[str, str] = Field(description=WITHOUT_WINDOW)
     n_masked: int = Field(
         description="Distinct SMILES, of candidates or possible parents, that the mask removed."
     )
@@ -73,7 +72,7 @@ class PoolExpansion(Result):
 def expand(
     structures: StructureSources,
     molecules: Source,
-    output: PathLike,
+    output: PathLike | None = None,
     *,
     ids: Ids | None = None,
     truth: Source | None = None,
@@ -83,22 +82,39 @@ def expand(
     ppm: float = defaults.MASS_PPM,
     floor_mda: float = defaults.MASS_FLOOR_MDA,
     seed: int = defaults.SEED,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> PoolExpansion:
-    """Write the analogues that fall in each molecule's window. The truth is only measured against."""
+    """Make the one-step analogues of known structures that fall in each molecule's mass window.
+
+    Args:
+        structures: Tables with a column `smiles`, or indexes of them: one, several, or a mapping from name to table.
+        molecules: A table with `molecule_id`, `precursor_mz` and `adduct`. A molecule may have several rows.
+        output: Where to write the candidates. Without a path, take them from the result with `to_frame`.
+        ids: Only these molecules, as a table or a list. An empty one gives no candidates.
+        truth: The answers. They are used to measure reach, and never change the analogues.
+        mask: Structures to hide, together with their tautomers, salts, hydrates and charge forms.
+        operators: A file of operators to use in place of the shipped ones.
+        only: The names of the operators, or sets of operators, to use. By default all are used.
+        ppm: The half-width of the mass window, in parts per million of the precursor.
+        floor_mda: The least half-width of the window, in mDa.
+        seed: Decides the resampling behind the interval of the reach.
+        metric: The metric profile whose key decides which structures are the same.
+    """
     profile = profile_named(metric)
     signature = sign(profile, seed=None if truth is None else seed)
     chosen = load_operators(operators).chosen([only] if isinstance(only, str) else only)
     tables = open_tables(structures, profile)
     refuse_overwrite([output], [*paths_of(tables), molecules, ids, truth, mask, operators or SHIPPED])
     windows, masked = Windows.of(read_molecules(molecules), ids, ppm, floor_mda), read_mask(mask)
-    answers = None if truth is None else _answers_for(windows.ids, truth, profile)
+    answers = None if truth is None or not windows.ids else _answers_for(windows.ids, truth, profile)
     ranges = windows.ranges([0.0, *(operator.shift for operator in chosen)])
     found, n_masked = without(Structures.within(tables, ranges, profile), masked, profile)
     known = Matched.of(found, *windows.matches(found.mass), profile)
-    made = _Made.of(Routes.of(found, windows, chosen), known, found)
+    made = Products.of(Routes.of(found, windows, chosen), known.molecule, known.rows.smiles, found)
     reach = _Reach.of(made.routes, known, windows.ids, answers, profile, seed) if answers else None
-    write_table(made.table(found, windows, chosen), output)
+    table = made.table(found, windows, chosen)
+    if output is not None:
+        write_table(table, output)
 
     def yield_of(used: Sequence[int]) -> Yield:
         own = np.isin(made.routes.operator, used)
@@ -118,10 +134,11 @@ def expand(
     n_molecules = len(windows.ids)
     return PoolExpansion(
         signature=signature,
-        output=str(output),
+        output=None if output is None else str(output),
         ppm=ppm,
         floor_mda=floor_mda,
         n_molecules=n_molecules,
+        without_window=windows.precursors.unusable,
         n_masked=n_masked,
         known=PoolCounts.of(np.bincount(known.owner, minlength=n_molecules)),
         expanded=PoolCounts.of(
@@ -137,7 +154,7 @@ def expand(
             )
             for at, operator in enumerate(chosen)
         },
-    )
+    ).carrying(candidates=table)
 
 
 def _answers_for(ids: list[str], truth: Source, profile: MetricProfile) -> Truth:
@@ -151,55 +168,13 @@ def _answers_for(ids: list[str], truth: Source, profile: MetricProfile) -> Truth
 
 
 @dataclass(frozen=True)
-class _Made:
-    """Products beside the known structures. A form is one stereo-free SMILES for one molecule.
-
-    Products share skeletons so often that telling their tautomers apart by key would cost more than all else.
-    """
-
-    routes: Routes
-    form: Ints
-    """For each route."""
-    known_form: Ints
-    """For each known row."""
-    new: Bools
-    """The routes whose product the tables lack."""
-    first: Ints
-    """For each new form, its route by the first operator, from the first parent in text order."""
-
-    @classmethod
-    def of(cls, routes: Routes, known: Matched, found: Structures) -> "_Made":
-        texts = Coded.joined([routes.product, stereo_free(known.rows.smiles)])
-        _, forms = np.unique(
-            pairs(np.append(routes.molecule, known.molecule), texts.codes), return_inverse=True
-        )
-        form, known_form = np.split(forms, [len(routes.molecule)])
-        new = ~np.isin(form, known_form)
-        order = np.lexsort((found.smiles.codes[routes.parent], routes.operator, form))
-        return cls(routes, form, known_form, new, order[run_starts(form[order]) & new[order]])
-
-    def table(self, found: Structures, windows: Windows, operators: Sequence[Operator]) -> pa.Table:
-        routes, first = self.routes, self.first
-        parents, used = found.rows(routes.parent[first]), routes.operator[first]
-        columns = {
-            "parent": parents.smiles.column(),
-            "operator": take(from_texts([operator.name for operator in operators]), used),
-            "n_routes": from_numpy(np.bincount(self.form)[self.form[first]]),
-        }
-        mass = parents.mass + np.array([operator.shift for operator in operators])[used]
-        return candidates_table(
-            windows, routes.molecule[first], routes.product.rows(first), mass, CHANNEL, columns
-        )
-
-
-@dataclass(frozen=True)
 class _Reach:
     molecule: Ints
     right: Bools
     """The routes that end in their molecule's answer, by key."""
     covered: Bools
     """The molecules whose answer is among the known structures."""
-    ci: Interval
+    ci: Interval | None
 
     @classmethod
     def of(
@@ -209,7 +184,10 @@ class _Reach:
         covered = group_any(known.owner, hits(known, ids, truth, profile), len(ids))
         reached = group_any(routes.molecule, right, len(ids)).astype(float)
         return cls(
-            routes.molecule, right, covered, interval(reached, truth.groups()[np.isin(truth.ids, ids)], seed)
+            routes.molecule,
+            right,
+            covered,
+            Sample.of(truth.groups()[np.isin(truth.ids, ids)]).interval(reached, seed),
         )
 
     def by(self, routes: Bools) -> Bools:

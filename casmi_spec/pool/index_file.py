@@ -12,9 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
+from casmi_spec.chem.release import rdkit_version
 from casmi_spec.core.arrays import Floats
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import reading
+from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Record, Signature
 from casmi_spec.io.arrow import take, to_floats
 from casmi_spec.io.table import Table
@@ -54,9 +56,13 @@ class IndexHeader(Record):
     def on(self, rows: pa.Table) -> pa.Table:
         return rows.replace_schema_metadata({_FIELD: self.model_dump_json()})
 
-    def require_fresh(self, index: Path, signature: Signature) -> None:
-        if (self.signature.metric, self.signature.rdkit) != (signature.metric, signature.rdkit):
-            raise InputError(f"{index}: was made under {self.signature}, not {signature}; {_REMEDY}")
+    def require_fresh(self, index: Path, profile: MetricProfile) -> None:
+        made, wanted = (self.signature.metric, self.signature.rdkit), (profile.key_recipe, rdkit_version())
+        if made != wanted:
+            keys = "{} keys from RDKit {}".format
+            raise InputError(
+                f"{index}: was made with {keys(*made)}, but this run needs {keys(*wanted)}; {_REMEDY}"
+            )
         for origin in self.origins:
             if (table := origin.found_from(index)) and _digest(table) != origin.sha256:
                 raise InputError(f"{index}: is stale, because {table} has changed; {_REMEDY}")

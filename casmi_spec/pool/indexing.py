@@ -14,7 +14,7 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core.arrays import run_starts
 from casmi_spec.core.errors import InputError, counted, log
 from casmi_spec.core.files import PathLike, refuse_overwrite, writing
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.data.identity import first_spellings
@@ -31,6 +31,8 @@ _ROWS_A_GROUP = 2**13
 
 
 class PoolIndex(Result):
+    """What went into an index."""
+
     output: str
     sources: list[str]
     n_rows: int
@@ -38,8 +40,16 @@ class PoolIndex(Result):
     n_structures: int = Field(description="Distinct by key and nominal mass.")
 
 
-def index(structures: StructureSources, output: PathLike, *, metric: str = DEFAULT_METRIC) -> PoolIndex:
-    """Write one index of the tables, to be given in their place to `build`, `sweep` and `expand`."""
+def index(
+    structures: StructureSources, output: PathLike, *, metric: MetricSource = DEFAULT_METRIC
+) -> PoolIndex:
+    """Write one index of some tables of structures, to give in their place to `build`, `sweep` and `expand`.
+
+    Args:
+        structures: Tables with a column `smiles`: one, several, or a mapping from name to table.
+        output: Where to write the index, as a .parquet file.
+        metric: The metric profile whose key decides which structures are the same.
+    """
     profile = profile_named(metric)
     signature, path = sign(profile), Path(output)
     if path.suffix.lower() not in PARQUET_SUFFIXES:
@@ -51,7 +61,9 @@ def index(structures: StructureSources, output: PathLike, *, metric: str = DEFAU
     origins = [
         Origin.of(table.name, table.source if is_path(table.source) else None, path) for table in tables
     ]
-    header = IndexHeader(signature=signature, origins=origins)
+    header = IndexHeader(
+        signature=signature.model_copy(update={"metric": profile.key_recipe}), origins=origins
+    )
     counts: Counter[str] = Counter()
     # Beside the output, because the system's temporary folder is often small or held in memory.
     with writing(path), tempfile.TemporaryDirectory(prefix=".casmi-spec-", dir=path.parent) as folder:

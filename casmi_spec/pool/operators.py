@@ -91,5 +91,9 @@ def _broken(message: str, *path: str | int) -> PydanticCustomError:
 
 
 def load_operators(path: PathLike | None = None) -> Operators:
-    """Read and check an operators file; by default, the shipped one."""
+    """Read and check a file of operators.
+
+    Args:
+        path: The YAML file. By default, the shipped operators are read.
+    """
     return validated(Operators, read_yaml(Path(path or SHIPPED)))

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.release import sign
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.stamp import has_trusted_keys
+from casmi_spec.data.structures import smiles_in
 from casmi_spec.io.arrow import Coded, from_numpy, take
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.read import Source, expand, is_path, stream_table
@@ -76,7 +76,7 @@ class StructureTable:
         for table in stream_table(self.source, _LAYOUT, self.name):
             refuse_unchecked_index(table)
             keyed = has_trusted_keys(table, profile) if keyed is None else keyed
-            smiles = table.structures()
+            smiles = smiles_in(table)
             key = table.text("key") if keyed else Coded.constant("", len(table))
             texts = smiles.distinct()
             known = lookup.compositions(texts)
@@ -120,7 +120,7 @@ def open_tables(sources: StructureSources, profile: MetricProfile) -> list[Struc
     tables = [StructureTable(name, each, header_of(each) if is_path(each) else None) for name, each in named]
     for table in tables:
         if table.header:
-            table.header.require_fresh(table.source, sign(profile))
+            table.header.require_fresh(table.source, profile)
     if joined := [name for name in source_names(tables) if "+" in name]:
         raise InputError(f"{examples(joined)}: '+' joins the names of sources; rename the file")
     return tables

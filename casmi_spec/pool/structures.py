@@ -56,8 +56,9 @@ class Structures:
 
     @classmethod
     def within(cls, tables: Sequence[StructureTable], ranges: Ranges, profile: MetricProfile) -> "Structures":
+        wanted = tables if len(ranges.low) else []
         return cls.of(
-            (at, piece) for at, table in enumerate(tables) for piece in table.within(ranges, profile)
+            (at, piece) for at, table in enumerate(wanted) for piece in table.within(ranges, profile)
         )
 
     def rows(self, index: Ints | Bools) -> "Structures":
@@ -71,7 +72,7 @@ class Structures:
         )
 
     def identities(self, molecule: Ints, profile: MetricProfile) -> Ints:
-        """As `tables.identity.identities`, for rows in order of molecule, with no work that an index has done."""
+        """As `data.identity.identities`, for rows in order of molecule, with no work that an index has done."""
         # An index's numbers hold within that index and one nominal mass.
         breaks = run_starts(self.table, nominal(self.mass)) & ~run_starts(molecule) | (self.number < 0)
         unsettled = group_any(molecule, breaks, molecule.max(initial=0) + 1)[molecule]

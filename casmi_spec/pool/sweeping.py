@@ -10,7 +10,7 @@ from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Bools, Floats, Ints, best_first, group_sum, ratio, run_numbers
 from casmi_spec.core.errors import InputError, examples, suggestion
-from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, load_dataset
@@ -25,7 +25,7 @@ from casmi_spec.pool.answers import hits, read_mask, without
 from casmi_spec.pool.output import PoolCounts
 from casmi_spec.pool.sources import StructureSources, open_tables, source_names
 from casmi_spec.pool.structures import Matched, Structures
-from casmi_spec.pool.windows import Windows, require_widths
+from casmi_spec.pool.windows import WITHOUT_WINDOW, Windows, require_widths
 
 
 class SweepPoint(Record):
@@ -44,7 +44,10 @@ class SweepPoint(Record):
 
 
 class PoolSweep(Result):
+    """Coverage and pool size for each mass window and union of sources."""
+
     n_molecules: int
+    without_window: dict[str, str] = Field(description=WITHOUT_WINDOW)
     cutoff: int
     floor_mda: float
     channel: str | None = Field(description="The channel whose scores were used.")
@@ -62,11 +65,22 @@ def sweep(
     ppm: Sequence[float] = defaults.SWEEP_PPM,
     unions: Sequence[str] = (),
     floor_mda: float = defaults.MASS_FLOOR_MDA,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> PoolSweep:
-    """Measure the pools of every window and union of sources. `candidates` gives the scores that rank them.
+    """Measure how often the pools hold the answer, and how large they are, for several windows and sources.
 
-    A union is written like "a+b". By default: each source alone, then the first two, the first three, and so on.
+    Args:
+        structures: Tables with a column `smiles`, or indexes of them: one, several, or a mapping from name to table.
+        truth: The answers.
+        molecules: The precursors and adducts, if the truth does not have them.
+        candidates: An engine's scores, by which to rank the pools.
+        channel: The channel of `candidates` to rank by, if there are several.
+        mask: Structures to hide, together with their tautomers, salts, hydrates and charge forms.
+        ppm: The half-widths of the windows to try.
+        unions: Unions of sources, each written like "a+b". By default each source is tried alone, then the
+            first two, the first three and so on.
+        floor_mda: The least half-width of the window, in mDa.
+        metric: The metric profile whose key decides which structures are the same.
     """
     profile = profile_named(metric)
     signature, widths = sign(profile), sorted(set(np.ravel(ppm).astype(float).tolist()))
@@ -80,7 +94,7 @@ def sweep(
     answers, masked = read_truth(truth, profile), read_mask(mask)
     described = answers.molecules if molecules is None else read_molecules(molecules)
     widest = Windows.of(described, answers.ids, widths[-1], floor_mda)
-    dataset = None if candidates is None else load_dataset(candidates, truth, metric=metric)
+    dataset = None if candidates is None else load_dataset(candidates, truth, metric=profile)
     channel = _one_channel(channel, list(dataset.listings)) if dataset else None
 
     found, _ = without(Structures.within(tables, widest.ranges(), profile), masked, profile)
@@ -115,6 +129,7 @@ def sweep(
     return PoolSweep(
         signature=signature,
         n_molecules=n_molecules,
+        without_window=widest.precursors.unusable,
         cutoff=profile.cutoff,
         floor_mda=floor_mda,
         channel=channel,

@@ -8,13 +8,14 @@ import numpy as np
 
 from casmi_spec.core import limits
 from casmi_spec.core.arrays import Bools, Floats, Ints
-from casmi_spec.core.errors import InputError, counted, examples
+from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.data.molecules import Molecules, read_ids
-from casmi_spec.data.precursors import Precursors, window_width, within_window
+from casmi_spec.data.precursors import Precursors
 from casmi_spec.io.read import Source
 
-# Ranges of mass only narrow the search, so they err wide. `within_window` decides.
-_SLACK = 1e-6
+WITHOUT_WINDOW = (
+    "The molecules with no usable precursor and adduct, and so with no candidates, each with the reason."
+)
 
 Ids = Source | Collection[str]
 """A table with `molecule_id`, or the ids themselves."""
@@ -51,7 +52,7 @@ class Ranges:
 
     def overlap(self, low: Floats, high: Floats) -> Bools:
         last = np.searchsorted(self.low, high, side="right") - 1
-        return (last >= 0) & (self.reach[last] >= low)
+        return np.append(self.reach, -np.inf)[last] >= low
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,6 @@ class Windows:
         if ids is not None and not isinstance(ids, list | tuple | set | frozenset):
             ids = read_ids(ids)
         chosen = sorted(set(molecules.ids if ids is None else ids))
-        if not chosen:
-            raise InputError("the list of ids is empty; give at least one, or leave it out to take all")
         if absent := sorted(set(chosen).difference(molecules.ids)):
             raise InputError(
                 f"{molecules.name}: has no row for {counted(len(absent), 'molecule')}: {examples(absent)}; add them"
@@ -77,32 +76,30 @@ class Windows:
             precursors = Precursors.of(molecules.aligned(chosen), chosen)
         except InputError as error:
             raise InputError(f"{molecules.name}: {error}") from None
-        # With no measurement the window would be the whole table.
-        unmeasured = ~(np.isfinite(precursors.neutral_mass()) & (precursors.mz > 0))
-        if unmeasured.any():
-            raise InputError(
-                f"{molecules.name}: no positive precursor_mz, or no adduct, for "
-                f"{examples(np.array(chosen)[unmeasured])}; fill them in, or leave those molecules out"
+        if unusable := precursors.unusable:
+            first, reason = next(iter(unusable.items()))
+            if ids is None and len(unusable) == len(chosen):
+                raise InputError(f"{molecules.name}: no molecule has a mass window; for {first!r}, {reason}")
+            log.warning(
+                f"{molecules.name}: no mass window, and so no candidates, for {counted(len(unusable), 'molecule')} "
+                f"({examples(unusable)}); for {first!r}, {reason}"
             )
         return cls(chosen, precursors, ppm, floor_mda)
 
-    def _ends(self) -> tuple[Floats, Floats]:
-        width = window_width(self.precursors.mz, self.ppm, self.floor_mda) + _SLACK
-        return self.precursors.neutral_mass(-width), self.precursors.neutral_mass(width)
-
     def ranges(self, shifts: Sequence[float] = (0.0,)) -> Ranges:
         """The masses that one of the shifts would bring into a window."""
-        return Ranges.of(*(np.subtract.outer(end, shifts).ravel() for end in self._ends()))
+        _, *ends = self.precursors.mass_ranges(self.ppm, self.floor_mda)
+        return Ranges.of(*(np.subtract.outer(end, shifts).ravel() for end in ends))
 
     def holds(self, molecule: Ints, mass: Floats) -> Bools:
-        error = self.precursors.error(molecule, mass)
-        return within_window(error, self.precursors.mz[molecule], self.ppm, self.floor_mda)
+        return self.precursors.holds(molecule, mass, self.ppm, self.floor_mda)
 
     def matches(self, mass: Floats) -> tuple[Ints, Ints]:
-        """Each molecule with each row of the rising `mass` that is in its window."""
-        molecule, row = spans(*(np.searchsorted(mass, end) for end in self._ends()))
-        inside = self.holds(molecule, mass[row])
-        return molecule[inside], row[inside]
+        """Each molecule with each row of the rising `mass` that is in the window of any of its ions."""
+        owner, *ends = self.precursors.mass_ranges(self.ppm, self.floor_mda)
+        span, row = spans(*(np.searchsorted(mass, end) for end in ends))
+        inside = self.holds(owner[span], mass[row])
+        return owner[span[inside]], row[inside]
 
 
 def require_widths(*widths: float) -> None:

@@ -9,7 +9,7 @@ import pytest
 
 import casmi_spec
 from casmi_spec import InputError, pool
-from casmi_spec.chem import lookup
+from casmi_spec.compute import values
 from casmi_spec.pool import indexing
 
 TABLES = ["candidates.csv", "truth.csv"]
@@ -47,7 +47,7 @@ def test_runs_are_merged_in_order_of_mass_with_nothing_lost(tmp_path, small_runs
 
 def test_a_query_does_no_chemistry_and_reads_only_its_row_groups(workdir, small_runs, monkeypatch):
     pool.index(TABLES, "index.parquet")
-    monkeypatch.setattr(lookup, "compute", None)
+    monkeypatch.setattr(values, "_cached_or_computed", None)
     read, original = [], pq.ParquetFile.read_row_group
     monkeypatch.setattr(
         pq.ParquetFile, "read_row_group", lambda *a, **k: read.append(a[1]) or original(*a, **k)
@@ -100,7 +100,7 @@ def test_stamped_keys_pass_through_an_index(workdir):
 
 def test_wrong_uses(workdir):
     pool.index("truth.csv", "index.parquet")
-    with pytest.raises(InputError, match="was made under metric:casmi26"):
+    with pytest.raises(InputError, match="was made with casmi26 keys"):
         pool.build("index.parquet", "molecules.csv", "pool.csv", metric="massspecgym")
     with pytest.raises(InputError, match="is an index already"):
         pool.index("index.parquet", "again.parquet")
