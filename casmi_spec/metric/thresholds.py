@@ -6,15 +6,18 @@ from casmi_spec.core.arrays import Floats, Ints
 
 
 def displacement_cost(hit_rates: Floats) -> Floats:
-    """D(s): the MRR lost by moving slots s and later down by one, the last falling off the list."""
-    worth = 1 / np.arange(1, len(hit_rates) + 1)
+    """D(s): the MRR lost by moving slots s and later down by one, the last falling off the list.
+
+    Slots run along the last axis, so many lists can be given at once.
+    """
+    worth = 1 / np.arange(1, hit_rates.shape[-1] + 1)
     step = worth - np.append(worth[1:], 0.0)
-    return np.cumsum((hit_rates * step)[::-1])[::-1]
+    return np.cumsum((hit_rates * step)[..., ::-1], axis=-1)[..., ::-1]
 
 
 def break_even(hit_rates: Floats) -> Floats:
     """The probability above which a candidate at each slot beats leaving it out."""
-    return np.arange(1, len(hit_rates) + 1) * displacement_cost(hit_rates)
+    return np.arange(1, hit_rates.shape[-1] + 1) * displacement_cost(hit_rates)
 
 
 def placement(hit_rates: Floats) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from casmi_spec.core.arrays import Bools, Floats, Ints, group_reduce, group_sum, run_starts
+from casmi_spec.core.errors import log
 
 _MOST_STEPS = 50
 _TOLERANCE = 1e-7
@@ -76,14 +77,14 @@ class Choices:
         return observed - expected @ self.weight, second - (expected * self.weight) @ expected.T
 
 
-def most_probable(choices: Choices, mean: Floats, covariance: Floats) -> Floats:
-    """The coefficients that maximise likelihood times prior."""
+def most_probable(choices: Choices, mean: Floats, covariance: Floats, start: Floats | None = None) -> Floats:
+    """The coefficients that maximise likelihood times prior. A `start` near them saves steps."""
     # The products here are too thin for threads to help, and spinning threads cripple a busy machine.
     with _THREADS.limit(limits=1, user_api="blas"):
-        return _newton(choices, mean, covariance)
+        return _newton(choices, mean, covariance, mean if start is None else start)
 
 
-def _newton(choices: Choices, mean: Floats, covariance: Floats) -> Floats:
+def _newton(choices: Choices, mean: Floats, covariance: Floats, start: Floats) -> Floats:
     precision = np.linalg.inv(covariance)
 
     def assess(coefficients: Floats) -> tuple[float, tuple[Floats, Floats]]:
@@ -92,17 +93,21 @@ def _newton(choices: Choices, mean: Floats, covariance: Floats) -> Floats:
             (coefficients - mean) @ precision @ (coefficients - mean)
         ) / 2, logs
 
-    coefficients = mean
     if not len(choices.molecule):
-        return coefficients
+        return mean
+    coefficients = start
     objective, logs = assess(coefficients)
     for _ in range(_MOST_STEPS):
         gradient, curvature = choices.derivatives(*logs)
         gradient = gradient - precision @ (coefficients - mean)
         step = np.linalg.solve(curvature + precision, gradient)
         if gradient @ step < _TOLERANCE:
-            break
+            return coefficients
         while (trial := assess(coefficients + step))[0] < objective and gradient @ step > _TOLERANCE:
             step /= 2
         coefficients, (objective, logs) = coefficients + step, trial
+    log.warning(
+        f"a fit did not converge in {_MOST_STEPS} steps, so its ranking and probabilities may be poor; look for "
+        "extreme `weights` or boosts in the policy"
+    )
     return coefficients

@@ -13,15 +13,18 @@ from casmi_spec.stages.target import Targeted
 from casmi_spec.stages.training import Training
 
 Thresholds = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)]
+# A candidate that ties with those it displaces breaks even, whatever the rounding.
+_JUST_UNDER = 1 - 1e-9
 
 
 class BreakEven(SlotRule, Targeted):
     """Lets a foreign candidate displace another only if its probability pays for the slot."""
 
     kind: Literal["break_even"] = "break_even"
-    floors: Thresholds | Literal["fitted"] = Field(
+    floors: Thresholds | Literal["fitted", "own_list"] = Field(
         description="The probability to beat at each slot from 1; the last holds for the rest. `fitted` takes the "
-        "break-even thresholds of the other candidates' hit rates on the training data."
+        "break-even thresholds of the other candidates' hit rates on the training data. `own_list` takes those of "
+        "the probabilities of the other candidates in the molecule's own list."
     )
     placement: Thresholds | Literal["ranked", "fitted"] = Field(
         "ranked",
@@ -50,11 +53,15 @@ class BreakEven(SlotRule, Targeted):
         if not foreign.any():
             return lists
         cutoff, chance = lists.search.cutoff, lists.scores.probability[lists.candidate[foreign]]
-        floors = (
-            thresholds.break_even(np.array(fitted(self.learned))) if self.floors == "fitted" else self.floors
-        )
         wait = np.zeros(len(foreign), dtype=np.int64)
-        wait[foreign] = _first_beaten(chance, floors, cutoff)
+        if self.floors == "own_list":
+            wait[foreign] = _first_paid_for(lists, foreign, lists.scores.probability[lists.candidate])
+        elif self.floors == "fitted":
+            wait[foreign] = _first_beaten(
+                chance, thresholds.break_even(np.array(fitted(self.learned))), cutoff
+            )
+        else:
+            wait[foreign] = _first_beaten(chance, self.floors, cutoff)
         due = np.zeros_like(wait)
         if self.placement != "ranked":
             slots = _first_beaten(
@@ -64,7 +71,23 @@ class BreakEven(SlotRule, Targeted):
             order = best_first(lists.molecule[foreign], chance)
             slots[order] += positions(lists.molecule[foreign][order]) - 1
             wait[foreign] = due[foreign] = np.maximum(wait[foreign], slots)
-        return lists.told_apart_by(foreign * 1.0).arranged(np.column_stack([wait, due]), lasting=True)
+        merit = np.where(foreign, lists.scores.probability[lists.candidate], -1)
+        return lists.arranged(np.column_stack([wait, due]), lasting=True, merit=merit)
+
+
+def _first_paid_for(lists: Lists, foreign: Bools, chance: Floats) -> Ints:
+    """For each foreign row, the first slot at which it gains as much as its molecule's other candidates lose."""
+    cutoff, base = lists.search.cutoff, np.flatnonzero(~foreign)
+    slot = positions(lists.molecule[base])
+    base, slot = base[slot <= cutoff], slot[slot <= cutoff]
+    hit_rates = np.zeros((lists.search.pool.n_molecules, cutoff))
+    hit_rates[lists.molecule[base], slot - 1] = chance[base]
+    floors = np.minimum.accumulate(thresholds.break_even(hit_rates), axis=1) * _JUST_UNDER
+    molecule, own = lists.molecule[foreign], chance[foreign]
+    first = np.ones(len(own), dtype=np.int64)
+    for floor in floors.T:
+        first += own < floor[molecule]
+    return first
 
 
 def _first_beaten(chance: Floats, limits: list[float] | Floats, cutoff: int) -> Ints:

@@ -1,0 +1,130 @@
+"""What one list of scores says about each candidate in it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from casmi_spec.core.arrays import Floats, best_first, ratio
+from casmi_spec.stages.channels import Channel, matches
+from casmi_spec.stages.ranking.posterior.declared import ListTerm
+from casmi_spec.stages.ranking.posterior.evidence import Evidence
+from casmi_spec.stages.ranking.posterior.learned import Likelihood
+from casmi_spec.stages.search import Search
+
+_MOST_DEVIATIONS = 3.0
+# A library hit below this is more often wrong than right, whatever its rank.
+_NEUTRAL_SIMILARITY = 0.5
+
+
+def measured(channel: Channel) -> Likelihood:
+    """The units of a list's scores, so that one set of starting coefficients serves any engine."""
+    listed, margins = channel.length > 0, channel.margin[channel.margin > 0]
+    tops, lengths = (channel.top[listed], channel.length[listed]) if listed.any() else (np.zeros(1), [1])
+    low, median, high = 2 * np.percentile(tops / 2, [16, 50, 84])
+    return Likelihood(
+        typical_margin=float(np.median(margins)) if len(margins) else 1.0,
+        typical_length=float(np.median(lengths)),
+        top_median=float(median),
+        top_spread=float(high / 2 - low / 2),
+        top_deciles=np.quantile(tops, np.linspace(0, 1, 11), method="nearest").tolist(),
+        candidate_terms={},
+        outside_terms=[0.0, 0.0],
+    )
+
+
+def level(scores: Floats, units: Likelihood) -> Floats:
+    """From 0 to 1: the share of the engine's best scores, over all molecules, that each score beats."""
+    knots, which = np.unique(units.top_deciles, return_inverse=True)
+    shares = np.bincount(which, np.linspace(0, 1, len(which))) / np.bincount(which)
+    levels: Floats = np.interp(scores / 2, knots / 2, shares, left=0, right=1)
+    return levels
+
+
+def _closeness(channel: Channel, units: Likelihood) -> Floats:
+    return units.typical_margin / (units.typical_margin + (channel.top[channel.molecule] - channel.score))
+
+
+def _log_length(channel: Channel, units: Likelihood) -> Floats:
+    return np.log(np.maximum(channel.length, 1) / units.typical_length)[channel.molecule]
+
+
+# One value for each row of the list. A candidate that it does not list gets 0 for every term.
+_VALUES: dict[ListTerm, Callable[[Channel, Likelihood], Floats]] = {
+    "reciprocal_rank": lambda channel, _: 1 / channel.rank,
+    "z_score": lambda channel, _: channel.z,
+    "closeness": _closeness,
+    "listed": lambda channel, _: np.ones(len(channel.score)),
+    "level": lambda channel, units: level(channel.score, units),
+    "similarity": lambda channel, _: np.clip(channel.score, 0, 1) - _NEUTRAL_SIMILARITY,
+    "top_level": lambda channel, units: (level(channel.top, units) - 0.5)[channel.molecule],
+    "log_length": _log_length,
+}
+
+
+def terms_for(channel: Channel, declared: Iterable[ListTerm]) -> list[ListTerm]:
+    """Those of the declared terms that mean something for this list, in a fixed order."""
+    meant = set(declared)
+    if not channel.sign:
+        meant -= {"level", "top_level"}
+    if not _is_library_similarity(channel):
+        meant -= {"similarity"}
+    return [term for term in _VALUES if term in meant] or ["listed"]
+
+
+def _is_library_similarity(channel: Channel) -> bool:
+    # Where `found_at` is from 0 to 1, scores outside that range have been refused.
+    in_range = channel.scale or 0 < (channel.rule.found_at or 0) <= 1
+    return channel.rule.role == "library" and channel.sign > 0 and bool(in_range)
+
+
+def list_evidence(channel: Channel, likelihood: Likelihood, search: Search) -> Evidence:
+    pool = search.pool
+    return Evidence(
+        channel.name,
+        likelihood.candidate_terms,
+        lambda term: _VALUES[term](channel, likelihood),
+        lambda values: (
+            search.centred(channel.dense(values, pool.n_candidates)) * channel.weight[pool.molecule]
+        ),
+    )
+
+
+def outside_values(channel: Channel, units: Likelihood) -> Iterator[Floats]:
+    """What the list says about "not in the pool", for each molecule."""
+    deviations = ratio(np.nan_to_num(channel.top - units.top_median), np.array(units.top_spread))
+    yield channel.weight * np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+    yield channel.weight * channel.found_nothing
+
+
+def joint_lists(
+    channels: Sequence[Channel], groups: Iterable[Sequence[str]], search: Search
+) -> Iterator[Channel]:
+    """For each group with at least two channels in the data, all their candidates in one order.
+
+    It has the role of the group's first channel, and the least of their weights.
+    """
+    for patterns in groups:
+        named = {
+            each.name: each
+            for name in patterns
+            for each in channels
+            if each.sign and matches(each.name, name)
+        }
+        members = list(named.values())
+        if len(members) < 2:
+            continue
+        best = np.full(search.pool.n_candidates, -np.inf)
+        for member in members:
+            best[member.candidate] = np.maximum(best[member.candidate], member.score)
+        candidate = np.flatnonzero(best > -np.inf)
+        candidate = candidate[best_first(search.pool.molecule[candidate], best[candidate])]
+        yield replace(
+            members[0],
+            name=" + ".join(patterns),
+            candidate=candidate,
+            molecule=search.pool.molecule[candidate],
+            score=best[candidate],
+            weight=np.min([member.weight for member in members], axis=0),
+            searched=np.all([member.searched for member in members], axis=0),
+        )
