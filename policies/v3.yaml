@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/policy.schema.json
 schema_version: 1
 name: v3
-description: Stone's posterior with jointly fitted channels, a library shield and break-even floors. Recommended.
+description: Stone's posterior with jointly fitted channels, a library shield and break-even floors.
 metric: casmi26
 channels:
   - match: "library*"

@@ -6,6 +6,7 @@ from casmi_spec.policy.drift import drift_between
 from casmi_spec.policy.drift_version_1 import drift_from_ranking
 from casmi_spec.policy.inputs import inputs_of
 from casmi_spec.policy.model import FittedModel
+from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Search
 
 # With fewer known answers, even the overall hit rate is uncertain by more than 0.2 either way.
@@ -58,7 +59,11 @@ def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) ->
             "was fitted on, so its ranking would be wrong; give them on the same scale, or fit again"
         )
     reasons = drift.differences
-    if lacking := sorted(set(model.channels).difference(channel.name for channel in search.channels)):
+    ranking = model.policy.ranking
+    lacking = sorted(set(model.channels).difference(channel.name for channel in search.channels))
+    if isinstance(ranking, Posterior) and ranking.learned:
+        lacking += sorted(set(ranking.learned.priors).difference(ranking.prior_columns(search)))
+    if lacking:
         reasons.insert(0, f"the data lacks {examples(lacking, 9)}, which the fit had")
     if model.simulated_example and not dataset.summary.simulated_example and drift.differences:
         reasons.insert(0, "the model was fitted on the simulated example")

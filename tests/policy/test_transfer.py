@@ -118,3 +118,12 @@ def test_a_model_of_the_early_contests_gives_no_probability_for_the_late_one(rea
     early = truth.filter(pc.invert(pc.is_in(truth["molecule_id"], late["molecule_id"].combine_chunks())))
     applied = casmi_spec.apply(casmi_spec.fit("v3", rows, early), rows, late)
     assert applied.expected_mrr is None and applied.withheld
+
+
+def test_a_prior_that_the_fit_had_is_missed():
+    rows, truth = study(0)
+    counts = np.tile(np.random.default_rng(0).poisson(5, len(rows) // 3), 3)
+    model = casmi_spec.fit("v4", rows.append_column("prior_papers", [counts]), truth)
+    assert casmi_spec.apply(model, study(1)[0]).withheld == [
+        "the data lacks 'prior_papers', which the fit had"
+    ]
