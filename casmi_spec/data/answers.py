@@ -21,6 +21,8 @@ class Answers:
     hit: Bools
     """For each candidate."""
     sample: Sample
+    with_declared_role: frozenset[str]
+    """The channels whose role their table states, by which runs under masks are checked."""
 
     @property
     def group(self) -> Ints:
@@ -35,7 +37,9 @@ def answers_of(truth: Truth, pool: Pool, listings: Mapping[str, Listing], masks:
     sample = Sample.of(truth.groups(), class_labels(pool.molecule_columns))
     if masks:
         sample = replace(sample, masked=True).under(masks.class_prior)
-    return Answers(truth, hits(pool, truth), sample)
+    return Answers(
+        truth, hits(pool, truth), sample, frozenset(name for name, own in listings.items() if own.role)
+    )
 
 
 def class_labels(columns: Mapping[str, Array]) -> Array | None:

@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats
-from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.candidates import Candidates, CandidateSources, join_candidates, read_candidates
 from casmi_spec.data.molecules import Molecules, require_shared_ids
 from casmi_spec.data.truth import Truth
 from casmi_spec.io.arrow import from_texts
-from casmi_spec.stats.classes import CLASSES, class_weights
+from casmi_spec.stats.classes import CLASSES
 
 OTHER_SPECTRA = "other_spectra"
 """A column of the truth: how many spectra of the molecule the class 1 mask leaves in the library."""
@@ -36,13 +34,6 @@ class Masks:
     @property
     def runs(self) -> list[CandidateSources]:
         return [self.class_1, self.class_2, self.class_3]
-
-    def read(
-        self, truth: Truth, molecules: Molecules | None, profile: MetricProfile
-    ) -> tuple[Candidates, Truth, Molecules | None, Floats]:
-        rows, known, described = self.joined(truth, molecules, profile)
-        prior = self.class_prior or CLASS_PRIOR
-        return rows, known, described, class_weights(known.molecules.columns["class"], prior)
 
     def joined(
         self, truth: Truth, molecules: Molecules | None, profile: MetricProfile

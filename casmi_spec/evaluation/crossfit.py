@@ -1,20 +1,22 @@
 """Scoring policies out of fold: nothing fitted is scored on a structure that it was fitted on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum
-from casmi_spec.core.errors import InputError
 from casmi_spec.core.progress import progress
 from casmi_spec.data.dataset import Dataset
+from casmi_spec.metric.terms import reciprocal
 from casmi_spec.metric.ties import Outcome, no_skill
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import Fitted, fit_policy, open_training, run, training_sample, unfitted
+from casmi_spec.policy.engine import Fitted, fit_policy, open_training, run, unfitted
 from casmi_spec.policy.guesses import Guesses
+from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.training import Training
-from casmi_spec.stats.resampling import grouped_folds
+from casmi_spec.stats.folds import Folds
+from casmi_spec.stats.measure import Measure
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,17 @@ class Scored:
     outcome: Outcome
     no_skill: Floats
     """For each molecule, the expected score of its admitted candidates in random order."""
+    refit: Floats | None = None
+    """What `refits` found, where an interval or a test is wanted."""
+
+    @property
+    def measure(self) -> Measure:
+        """Each molecule's reciprocal rank."""
+        return Measure(reciprocal(self.outcome.rank), self.refit)
 
 
-def held_out_sets(group: Ints, folds: int, seed: int) -> Iterator[Bools]:
-    if folds < 2:
-        raise InputError(f"folds is {folds}; give 2 or more")
-    fold = grouped_folds(group, folds, seed)
-    if not fold.any():
-        raise InputError("cross-fitting needs at least two different true structures; give more molecules")
-    return (fold == number for number in range(int(fold.max()) + 1))
+def held_out_sets(group: Ints, folds: int, seed: int) -> list[Bools]:
+    return Folds.of(group, folds, seed).held_out()
 
 
 def score_fitted(model: Fitted, test: Training) -> Scored:
@@ -45,36 +49,64 @@ def score_fitted(model: Fitted, test: Training) -> Scored:
     )
 
 
+def scored_out_of_fold(
+    policies: Sequence[Policy], training: Training, held_out: Sequence[Bools]
+) -> Iterator[Iterator[Scored]]:
+    """For each set of molecules, each policy's result on it when fitted on the other structures."""
+    with progress("cross-fitting", len(policies) * len(held_out)) as advance:
+
+        def fit(train: Training) -> Iterator[Fitted]:
+            for policy in policies:
+                yield fit_policy(policy, train)
+                advance(1)
+
+        yield from training.out_of_fold(
+            held_out, fit, lambda models, test: (score_fitted(model, test) for model in models)
+        )
+
+
 def cross_fit(policies: Sequence[Policy], training: Training, folds: int, seed: int) -> list[Scored]:
     """For policies that read the channels as `training` does. All get the same folds."""
-    learners = [policy for policy in policies if policy.needs_fit()]
-    held_out = list(held_out_sets(training.group, folds, seed)) if learners else []
-    parts: list[list[Scored]] = [[] for _ in learners]
-    with progress("cross-fitting", len(learners) * len(held_out)) as advance:
-        for molecules in held_out:
-            train, test = training_sample(training, ~molecules), training.take(molecules)
-            for policy, own in zip(learners, parts, strict=True):
-                own.append(score_fitted(fit_policy(policy, train), test))
-                advance(1)
-    joined = (join_folds(training, held_out, own) for own in parts)
+    learned: Iterator[Scored] = iter(())
+    if learners := [policy for policy in policies if policy.needs_fit()]:
+        split = training.sample.folds(folds, seed)
+        by_fold = map(list, scored_out_of_fold(learners, training, split.held_out()))
+        learned = (join_folds(training, split, parts) for parts in zip(*by_fold, strict=True))
     return [
-        next(joined) if policy.needs_fit() else score_fitted(unfitted(policy), training)
+        next(learned) if policy.needs_fit() else score_fitted(unfitted(policy), training)
         for policy in policies
     ]
 
 
-def join_folds(training: Training, held_out: Sequence[Bools], parts: Sequence[Scored]) -> Scored:
-    back = np.argsort(np.concatenate([np.flatnonzero(molecules) for molecules in held_out]))
+def join_folds(training: Training, folds: Folds, parts: Sequence[Scored]) -> Scored:
     outcome = {
-        field.name: np.concatenate([getattr(part.outcome, field.name) for part in parts])[back]
+        field.name: folds.joined([getattr(part.outcome, field.name) for part in parts])
         for field in fields(Outcome)
     }
-    guesses = [(molecules, part.guesses) for molecules, part in zip(held_out, parts, strict=True)]
+    guesses = [(molecules, part.guesses) for molecules, part in zip(folds.held_out(), parts, strict=True)]
     return Scored(
         Guesses.joined(training.search.pool, guesses),
         Outcome(**outcome),
-        np.concatenate([part.no_skill for part in parts])[back],
+        folds.joined([part.no_skill for part in parts]),
     )
+
+
+def refits(policies: Sequence[Policy], training: Training, seed: int) -> list[Floats | None]:
+    """`Measure.refit` for each policy: it is fitted on each third of the structures and run on the other two."""
+    learners, used = [policy for policy in policies if policy.needs_fit()], training.selection()
+    if not learners or (part := training.take(used)).sample.n_structures < 3:
+        return [None] * len(policies)
+    held_out = part.sample.folds(3, seed).held_out(at_a_time=2)
+    difference, seen = np.zeros((len(learners), len(part.sample))), np.zeros(len(part.sample), dtype=bool)
+    for molecules, results in zip(held_out, scored_out_of_fold(learners, part, held_out), strict=True):
+        scores = np.array([scored.outcome.expected for scored in results])
+        difference[:, molecules] += np.where(seen[molecules], -scores, scores)
+        seen |= molecules
+    # Where only some molecules were used, they stand for the sum of squares of all.
+    spread = np.zeros((len(learners), len(used)))
+    spread[:, used] = difference / np.sqrt(2 * used.mean())
+    rows = iter(spread)
+    return [next(rows) if policy.needs_fit() else None for policy in policies]
 
 
 def by_reading(policies: Sequence[Policy], dataset: Dataset) -> Iterator[tuple[list[int], Training]]:
@@ -82,13 +114,21 @@ def by_reading(policies: Sequence[Policy], dataset: Dataset) -> Iterator[tuple[l
     alike: dict[str, list[int]] = {}
     for index, policy in enumerate(policies):
         alike.setdefault(repr(policy.channels), []).append(index)
-    return ((indices, open_training(dataset, policies[indices[0]])) for indices in alike.values())
+    for indices in alike.values():
+        # Opening the data checks it against the policy, so it is opened for each.
+        opened = [open_training(dataset, policies[index]) for index in indices]
+        yield indices, opened[0]
 
 
-def cross_fit_all(policies: Sequence[Policy], dataset: Dataset, folds: int, seed: int) -> list[Scored]:
+def cross_fit_all(
+    policies: Sequence[Policy], dataset: Dataset, folds: int, seed: int
+) -> tuple[list[Scored], list[str]]:
+    """Results that are ready for intervals and tests, and the channels that some policy reads the wrong way."""
     scored: dict[int, Scored] = {}
+    reversed_channels: set[str] = set()
     for indices, training in by_reading(policies, dataset):
-        scored |= zip(
-            indices, cross_fit([policies[index] for index in indices], training, folds, seed), strict=True
-        )
-    return [scored[index] for index in range(len(policies))]
+        reversed_channels.update(warn_of_reversed_channels(training, reversed_channels))
+        alike = [policies[index] for index in indices]
+        results = zip(cross_fit(alike, training, folds, seed), refits(alike, training, seed), strict=True)
+        scored |= zip(indices, (replace(own, refit=refit) for own, refit in results), strict=True)
+    return [scored[index] for index in range(len(policies))], sorted(reversed_channels)

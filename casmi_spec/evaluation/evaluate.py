@@ -1,33 +1,37 @@
 """`evaluate`: how good are a policy's lists, and where does the rest of the score go?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
+from casmi_spec.core.errors import log
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.calibration import Calibration, calibration_of
-from casmi_spec.evaluation.crossfit import Scored, cross_fit, score_fitted
+from casmi_spec.evaluation.crossfit import Scored, cross_fit, refits, score_fitted
+from casmi_spec.evaluation.nearness import Mean, Nearness, measures_of
 from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.evaluation.score import ranks_by_id
-from casmi_spec.evaluation.summary import Measurements, Summary, class_labels, groups_by
+from casmi_spec.evaluation.summary import Measurements, Summary, groups_by
 from casmi_spec.io.read import Source
-from casmi_spec.metric.terms import reciprocal
-from casmi_spec.policy.apply import with_channels_of
+from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.guesses import Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
+from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
 from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.training import Training
-from casmi_spec.stats.classes import Blend, blend
+from casmi_spec.stats.classes import Blend
 
 _MISSES_SHOWN = 8
 
@@ -43,6 +47,9 @@ class Miss(Record):
 class Evaluation(Summary, Result):
     policy: str
     folds: int | None = Field(description="Null if nothing was cross-fitted.")
+    masked: bool = Field(
+        description="True for runs under masks. Then every mean weighs the classes by the prior."
+    )
     cutoff: int
     hit_curve: list[float] = Field(description="hit@k for k from 1.")
     roles: dict[str, str]
@@ -54,6 +61,9 @@ class Evaluation(Summary, Result):
     calibration: Calibration | None
     flagged: list[str]
     worst_misses: list[Miss] = Field(description="Wrong in slot 1; the most confident first.")
+    mces_at_1: Mean | None = Field(
+        description="The MCES distance of the first guess from the truth, on request."
+    )
     data: DataSummary
     ranks: dict[str, int | None] | None = Field(description="By id, on request; null for a miss.")
 
@@ -68,22 +78,45 @@ def evaluate(
     by: str | None = None,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
-    class_prior: Sequence[float] = defaults.CLASS_PRIOR,
+    class_prior: Sequence[float] | None = None,
     ranks: bool = False,
+    mces_at_1: bool = False,
     submission: PathLike | None = None,
     posteriors: PathLike | None = None,
     flagged: PathLike | None = None,
     allow_other_channels: bool = False,
 ) -> Evaluation:
-    """Score a policy (v3 by default) out of fold, or a fitted `model` on molecules that it has not seen.
+    """Score a policy out of fold, or a fitted model on molecules that it has not seen.
 
-    With no data, it runs on the bundled, simulated example.
+    `to_frame("candidates")` of the result holds the lists that were scored, with their probabilities.
+
+    Args:
+        policy: A path, a shipped name or a loaded policy. None is the default policy.
+        candidates: The scored candidates, runs under `Masks`, or a loaded dataset. With no data at all, the
+            bundled, simulated example is used.
+        truth: The answers.
+        molecules: A table of what else is known of each molecule, such as its adduct or class.
+        model: Instead of a policy, a model that `fit` made.
+        by: A column to break the result down by. The default is `class`, if there is one.
+        folds: The number of folds for a policy that learns.
+        seed: Sets the folds and the resampling.
+        class_prior: The shares of novelty classes 1, 2 and 3. The default is the policy's own.
+        ranks: Whether to give each molecule's rank.
+        mces_at_1: Whether to measure the MCES distance of each first guess, as MassSpecGym does.
+        submission: Where to write the lists that were scored.
+        posteriors: Where to write each guess with its probability.
+        flagged: Where to write the ids that the policy's `flag` gates marked.
+        allow_other_channels: Whether to go on with only the channels that the model and the data share.
     """
     stored, loaded = model_or_policy(model, policy)
-    signature = sign(loaded.profile, policy=loaded.digest, seed=seed)
+    measures = measures_of(loaded.profile) if mces_at_1 else None
     outputs = Outputs(submission, posteriors, flagged)
     outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, truth, molecules)])
     dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    (loaded,), dataset = under_one_prior(
+        [loaded], dataset, class_prior, forecasts=True, already_fitted=stored is not None
+    )
+    signature = sign(loaded.profile, policy=loaded.digest, seed=seed)
     answers, pool = dataset.require_answers(), dataset.pool
     by = by or ("class" if pool.has_molecule_column("class") else None)
     groups = groups_by(pool.molecule_column(by), by) if by else {}
@@ -93,39 +126,44 @@ def evaluate(
 
     training = open_training(dataset, loaded)
     reversed_channels = warn_of_reversed_channels(training)
+    for reason in reasons_to_withhold(stored, dataset, training.search) if stored else []:
+        log.warning(f"`apply` would withhold this model's probabilities here: {reason}")
     live = rules_with_a_target(loaded, training.search)
     scored, *ablated = _score_all([loaded, *map(loaded.without, live)], training, stored, folds, seed)
-    rank, classes = scored.outcome.rank, class_labels(pool.molecule_columns)
-    measured = Measurements(
-        outcome=scored.outcome,
-        in_any_list=training.search.molecules_of(training.hit & training.search.admitted),
-        no_skill=scored.no_skill,
-        channels={channel.name: training.alone(channel) for channel in training.search.channels},
-        group=answers.group,
-    )
+    if not stored:
+        scored = replace(scored, refit=refits([loaded], training, seed)[0])
+    rank, sample, measured = scored.outcome.rank, training.sample, Measurements.of(scored, training)
     result = Evaluation(
         **dict(measured.summary(np.ones(pool.n_molecules, dtype=bool), seed)),
         signature=signature,
         policy=loaded.name,
-        folds=min(folds, len(np.unique(answers.group))) if loaded.needs_fit() and not stored else None,
+        folds=min(folds, len(np.unique(sample.group))) if loaded.needs_fit() and not stored else None,
+        masked=sample.masked,
         cutoff=pool.profile.cutoff,
-        hit_curve=(np.bincount(rank, minlength=pool.profile.cutoff + 1)[1:].cumsum() / len(rank)).tolist(),
+        hit_curve=[sample.mean((rank > 0) & (rank <= k)) for k in range(1, pool.profile.cutoff + 1)],
         roles={channel.name: channel.rule.role for channel in training.search.channels},
         reversed_channels=reversed_channels,
         by=by,
         groups={label: measured.summary(own, seed) for label, own in groups.items()},
-        forecast=None
-        if classes is None
-        else blend(reciprocal(rank), classes, answers.group, class_prior, seed),
-        rules=rule_effects(loaded, scored, dict(zip(live, ablated, strict=True)), training.search),
-        calibration=calibration_of(scored),
+        forecast=None if sample.classes is None else sample.blend(scored.measure, seed),
+        rules=rule_effects(loaded, scored, dict(zip(live, ablated, strict=True)), training),
+        calibration=calibration_of(scored, sample),
         flagged=scored.guesses.flagged(loaded),
         worst_misses=_worst_misses(scored, answers.truth.answers),
+        mces_at_1=measures
+        and Nearness(
+            list(scored.guesses.lists().values()), answers.truth.answers, measures, sample, seed
+        ).mces_at_1(),
         data=dataset.summary,
         ranks=ranks_by_id(answers.truth.ids, rank) if ranks else None,
     )
     outputs.write(scored.guesses, loaded)
-    return result
+    return result.carrying(candidates=partial(_ranked_candidates, scored))
+
+
+def _ranked_candidates(scored: Scored) -> dict[str, object]:
+    guesses = scored.guesses
+    return guesses.columns() | {"is_first_hit": guesses.slot == scored.outcome.rank[guesses.molecule]}
 
 
 def _score_all(

@@ -7,11 +7,12 @@ from statistics import NormalDist
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Floats
+from casmi_spec.core.arrays import Floats
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.results import Interval, Record
-from casmi_spec.evaluation.pairs import class_mixes
-from casmi_spec.stats.classes import CLASSES, class_shares
+from casmi_spec.stats.classes import CLASSES, class_mixes
+from casmi_spec.stats.measure import Measure
+from casmi_spec.stats.sample import Sample
 
 _GROSS_STANDARD_ERRORS = 3
 # The class prior is a guess, worth about this many molecules.
@@ -56,28 +57,37 @@ def check_board(board: Mapping[str, float], names: Sequence[str]) -> None:
 
 def read_leaderboard(
     board: Mapping[str, float],
-    scores: Mapping[str, Floats],
-    classes: Array | None,
-    prior: Sequence[float],
+    scores: Mapping[str, Measure],
+    sample: Sample,
     size: int,
     tried: int | None,
 ) -> Leaderboard:
     names, observed = list(board), np.array(list(board.values()))
-    holdout = np.array([scores[name] for name in names])
-    by_class = classes is not None and set(CLASSES) <= set(classes)
-    strata = [holdout[:, classes == label] for label in CLASSES] if by_class else [holdout]
-    shares = class_shares(prior) if by_class else np.ones(1)
-    means = np.array([stratum.mean(axis=1) for stratum in strata])
+    holdout = np.array([scores[name].values for name in names])
+    by_class = sample.classes is not None and set(CLASSES) <= set(sample.classes)
+    strata = [np.asarray(sample.classes == label) for label in CLASSES] if by_class else [sample.weight > 0]
+    shares, weighed = (sample.shares, sample.blended) if by_class else (np.ones(1), sample)
+    means = np.array([[sample.part(own).mean(values[own]) for values in holdout] for own in strata])
     forecast = shares @ means
     between = (means - forecast).T * shares @ (means - forecast)
-    noise = between / size + _ROUNDING**2 * np.eye(len(names))
-    for share, stratum in zip(shares, strata, strict=True):
-        noise += np.atleast_2d(np.cov(stratum, ddof=0)) * (share / size + share**2 / stratum.shape[1])
+    # The leaderboard's own molecules vary within and between classes, and the holdout's within them.
+    within = holdout - means.T @ np.array(strata)
+    totals = np.array(
+        [
+            weighed.totals(own) * weighed.widening(scores[name])
+            for name, own in zip(names, within, strict=True)
+        ]
+    )
+    total_weight = weighed.weight.sum()
+    on_the_board = between + (within * weighed.weight) @ within.T / total_weight
+    noise = on_the_board / size + totals @ totals.T / total_weight**2 + _ROUNDING**2 * np.eye(len(names))
     error = np.sqrt(np.diag(noise + between / (_PRIOR_CONCENTRATION + 1)))
-    gross = observed < forecast - _GROSS_STANDARD_ERRORS * error
+    # A few molecules understate their own spread, which their interval allows for.
+    lowest = [low for low, _ in weighed.intervals([scores[name] for name in names], seed=0)]
+    gross = observed < np.minimum(forecast - _GROSS_STANDARD_ERRORS * error, lowest)
 
     tried = max(tried or 0, len(names))
-    luck, best = _luck(holdout, size, tried), names[int(observed.argmax())]
+    luck, best = _luck(on_the_board, size, tried), names[int(observed.argmax())]
     failed = [name for name, is_gross in zip(names, gross, strict=True) if is_gross]
     sentences = [f"Of {best}'s {board[best]:.3f}, picking the best of {tried} explains about {luck:.3f}."]
     if failed:
@@ -108,9 +118,12 @@ def read_leaderboard(
     )
 
 
-def _luck(holdout: Floats, size: int, tried: int) -> float:
+def _luck(covariance: Floats, size: int, tried: int) -> float:
     """Entries share most of their noise; only what differs between them can be selected on."""
-    variances = [(first - second).var() / 2 for first, second in combinations(holdout, 2)] or [holdout.var()]
+    variances = [
+        max(covariance[a, a] / 2 + covariance[b, b] / 2 - covariance[a, b], 0)
+        for a, b in combinations(range(len(covariance)), 2)
+    ] or [covariance[0, 0]]
     # Blom's approximation to the mean of the largest of `tried` standard normal values.
     return float(np.sqrt(np.mean(variances) / size)) * NormalDist().inv_cdf((tried - 0.375) / (tried + 0.25))
 

@@ -1,35 +1,31 @@
 """Is the difference between two entries real, and for whom?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import combinations
+from math import ceil, comb, floor, log2
 from statistics import NormalDist
 
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Floats, Ints
-from casmi_spec.core.defaults import ALPHA
+from casmi_spec.core.defaults import ALPHA, NULL_DRAWS
+from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
-from casmi_spec.metric.terms import exact_mean
-from casmi_spec.stats.classes import CLASSES, Blend, blend, class_shares
+from casmi_spec.stats.classes import CLASSES, Blend, class_mixes
+from casmi_spec.stats.measure import Measure
 from casmi_spec.stats.resampling import (
     holm,
-    interval,
-    intervals,
-    sign_flip_means,
-    standard_error,
-    tail_probability,
 )
+from casmi_spec.stats.sample import Sample
 
 _POWER = 0.8
-_MIX_STEPS = 100
 
 
 class ClassDifference(Record):
     n: int
     delta: float
     ci: Interval
-    harmed: bool = Field(description="The whole interval is below 0.")
+    harmed: bool = Field(description="The whole interval is below 0, and the test agrees.")
 
 
 class ByClass(Record):
@@ -52,68 +48,71 @@ class Pair(Record):
     wins: int
     ties: int
     losses: int
-    detectable: float = Field(
-        description="The smallest true difference that this test would find 4 times in 5."
+    detectable: float | None = Field(
+        description="The smallest true difference that this test would find 4 times in 5. Null if the true "
+        "structures are too few to show any."
     )
     by_class: ByClass | None
     verdict: str
 
 
-def class_mixes() -> Floats:
-    """[mix, class]: an even grid over all mixes of three classes."""
-    first, second = np.triu_indices(_MIX_STEPS + 1)
-    mixes: Floats = (np.column_stack([first, second - first, _MIX_STEPS - second]) + 1 / 3) / (_MIX_STEPS + 1)
-    return mixes
+def require_enough_permutations(permutations: int, n_entries: int) -> None:
+    n_pairs = comb(n_entries, 2)
+    if n_pairs / (permutations + 1) >= ALPHA:
+        raise InputError(
+            f"with {permutations:,} permutations no difference among {n_entries} entries could be significant, "
+            f"however large; give at least {ceil(n_pairs / ALPHA):,} (--permutations)"
+        )
 
 
-def compare_pairs(
-    scores: dict[str, Floats],
-    group: Ints,
-    classes: Array | None,
-    prior: Sequence[float],
-    permutations: int,
-    seed: int,
-) -> list[Pair]:
+def structures_needed(n_pairs: int) -> int:
+    """With fewer true structures, chance explains even an entry that wins on every one."""
+    return floor(log2(n_pairs / ALPHA)) + 2
+
+
+def compare_pairs(scores: Mapping[str, Measure], sample: Sample, permutations: int, seed: int) -> list[Pair]:
+    require_enough_permutations(permutations, len(scores))
     names = list(combinations(scores, 2))
-    differences = np.column_stack([scores[later] - scores[earlier] for earlier, later in names])
-    null = np.abs(sign_flip_means(differences, group, permutations, seed))
-    raw = np.array(
-        [tail_probability(draws, abs(own.mean())) for draws, own in zip(null.T, differences.T, strict=True)]
-    )
+    differences = [scores[later] - scores[earlier] for earlier, later in names]
+    raw, cis = sample.p_values(differences, permutations, seed), sample.intervals(differences, seed)
     z = NormalDist().inv_cdf(1 - ALPHA / len(names) / 2) + NormalDist().inv_cdf(_POWER)
-    cis = intervals(list(differences.T), group, seed)
+    can_tell = sample.n_structures >= structures_needed(len(names))
     pairs = []
     for (earlier, later), own, ci, p, uncorrected in zip(
-        names, differences.T, cis, holm(raw), raw, strict=True
+        names, differences, cis, holm(raw), raw, strict=True
     ):
         pair = Pair(
             earlier=earlier,
             later=later,
-            delta=exact_mean(own),
+            delta=sample.mean(own),
             ci=ci,
             p=p,
             p_uncorrected=uncorrected,
-            significant=bool(p < ALPHA),
-            wins=np.count_nonzero(own > 0),
-            ties=np.count_nonzero(own == 0),
-            losses=np.count_nonzero(own < 0),
-            detectable=z * standard_error(own, group),
-            by_class=None if classes is None else _by_class(own, group, classes, prior, seed),
+            significant=bool(can_tell and p < ALPHA),
+            wins=np.count_nonzero(own.values > 0),
+            ties=np.count_nonzero(own.values == 0),
+            losses=np.count_nonzero(own.values < 0),
+            detectable=z * sample.standard_error(own) if can_tell else None,
+            by_class=None if sample.classes is None else _by_class(own, sample, seed),
             verdict="",
         )
         pairs.append(pair.model_copy(update={"verdict": _verdict(pair)}))
     return pairs
 
 
-def _by_class(differences: Floats, group: Ints, classes: Array, prior: Sequence[float], seed: int) -> ByClass:
-    measured = {}
-    for label in CLASSES:
-        if (own := classes == label).any():
-            ci = interval(differences[own], group[own], seed)
-            measured[label] = ClassDifference(
-                n=own.sum(), delta=exact_mean(differences[own]), ci=ci, harmed=ci[1] < 0
-            )
-    deltas, shares = np.array([each.delta for each in measured.values()]), class_shares(prior)
+def _in_class(differences: Measure, sample: Sample, seed: int) -> ClassDifference:
+    ci = sample.interval(differences, seed)
+    harmed = ci[1] < 0 and sample.p_values([differences], NULL_DRAWS, seed)[0] < ALPHA
+    return ClassDifference(n=len(sample), delta=sample.mean(differences), ci=ci, harmed=bool(harmed))
+
+
+def _by_class(differences: Measure, sample: Sample, seed: int) -> ByClass:
+    measured = {
+        label: _in_class(differences.take(own), sample.part(own), seed)
+        for label in CLASSES
+        if (own := np.asarray(sample.classes == label)).any()
+    }
+    deltas, shares = np.array([each.delta for each in measured.values()]), sample.shares
     changes, wins = {}, None
     if len(measured) == len(CLASSES):
         wins = float((class_mixes() @ deltas > 0).mean())
@@ -123,7 +122,7 @@ def _by_class(differences: Floats, group: Ints, classes: Array, prior: Sequence[
                 changes[label] = float(others / (others - deltas[index]))
     return ByClass(
         classes=measured,
-        blend=blend(differences, classes, group, prior, seed),
+        blend=sample.blend(differences, seed),
         later_wins_share_of_mixes=wins,
         winner_changes_at=changes,
     )
@@ -136,6 +135,8 @@ def _verdict(pair: Pair) -> str:
         sentences = [
             f"{pair.later} is {'better' if pair.delta > 0 else 'worse'} than {pair.earlier} (p = {pair.p:.2g})."
         ]
+    elif pair.detectable is None:
+        sentences = [f"There are too few different molecules to tell {pair.later} from {pair.earlier}."]
     else:
         sentences = [
             f"{pair.later} and {pair.earlier} cannot be told apart (p = {pair.p:.2g}); "

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults, limits
-from casmi_spec.core.arrays import Array, Floats
+from casmi_spec.core.arrays import Bools, Floats
 from casmi_spec.core.document import read_json, validated
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
@@ -20,9 +20,12 @@ from casmi_spec.core.results import Record, Result
 from casmi_spec.core.yaml import Document
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.io.read import Source
+from casmi_spec.policy.class_prior import policies_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
-from casmi_spec.stats.classes import CLASSES, class_shares, class_weights
+from casmi_spec.stats.classes import CLASSES, class_shares
+from casmi_spec.stats.measure import Measure
+from casmi_spec.stats.sample import Sample
 
 Criterion = Literal["mrr", "blend", "worst-class", "hit@1"]
 _STANDARD_ERRORS = 2
@@ -73,11 +76,23 @@ def register(
     criterion: Criterion = "mrr",
     picks: int = 1,
     rescue_fraction: float = 0.0,
-    class_prior: Sequence[float] = defaults.CLASS_PRIOR,
+    class_prior: Sequence[float] | None = None,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
 ) -> Registration:
-    """Record the plan of a comparison. An existing record is never replaced."""
+    """Record the plan of a comparison before looking at its result. An existing record is never replaced.
+
+    Args:
+        policies: The policies that will be compared.
+        truth: The answers of the holdout that they will be compared on.
+        output: Where to write the record, as JSON.
+        criterion: How the winners will be picked: `mrr`, `blend`, `worst-class` or `hit@1`.
+        picks: How many policies will be picked.
+        rescue_fraction: The share of the molecules that a policy may flag.
+        class_prior: The shares of novelty classes 1, 2 and 3. The default is the policies' own.
+        folds: The number of folds that the comparison will have.
+        seed: The seed that it will have.
+    """
     refuse_overwrite([output], [truth, *policy_files(*policies)])
     if output is not None and Path(output).exists():
         raise InputError(f"{output}: exists, and a registration is never replaced; choose another path")
@@ -85,6 +100,7 @@ def register(
     if len({policy.metric for policy in loaded}) != 1 or picks > len(loaded):
         raise InputError("register one or more policies of one metric, and no more picks than policies")
     profile = loaded[0].profile
+    prior = (policies_prior(loaded) or defaults.CLASS_PRIOR) if class_prior is None else class_prior
     fields = {
         "signature": sign(profile, policy="+".join(policy.digest for policy in loaded), seed=seed),
         "format_version": 1,
@@ -94,7 +110,7 @@ def register(
         "criterion": criterion,
         "picks": picks,
         "rescue_fraction": rescue_fraction,
-        "class_prior": class_shares(class_prior).tolist(),
+        "class_prior": class_shares(prior).tolist(),
         "folds": folds,
         "seed": seed,
     }
@@ -113,10 +129,10 @@ def load_registration(source: RegistrationSource) -> Registration:
 def select(
     plan: Registration,
     entries: Mapping[str, Policy | None],
-    scores: Mapping[str, Floats],
-    flagged: Mapping[str, int],
+    scores: Mapping[str, Measure],
+    flagged: Mapping[str, Bools],
     truth: Truth,
-    classes: Array | None,
+    sample: Sample,
     used: Mapping[str, object],
 ) -> Selection:
     """Pick by the plan. `used` holds the folds, seed and class prior that the comparison really had."""
@@ -137,15 +153,15 @@ def select(
         for name, value in used.items()
         if not np.allclose(np.array(value), getattr(plan, name))
     ]
-    total, share = len(truth.ids), plan.rescue_fraction
+    share = plan.rescue_fraction
     # A firing rate is fixed on the training folds, so out of fold it holds only up to sampling.
-    most = share * total + _STANDARD_ERRORS * np.sqrt(total * share * (1 - share))
+    most = share + _STANDARD_ERRORS * np.sqrt(share * (1 - share) / sample.n_structures)
     departures += [
-        f"{name} flags {count / total:.2f} of the molecules, but a rescue fraction of {share:g} was registered"
-        for name, count in flagged.items()
-        if count > most
+        f"{name} flags {fraction:.2f} of the molecules, but a rescue fraction of {share:g} was registered"
+        for name, molecules in flagged.items()
+        if (fraction := sample.mean(molecules)) > most
     ]
-    values = {name: _value(plan, scores[name], classes) for name in entries if digests[name] in planned}
+    values = {name: _value(plan, scores[name].values, sample) for name in entries if digests[name] in planned}
     distinct = {digests[name]: name for name in reversed(values)}
     ranked = sorted(distinct.values(), key=lambda name: (-values[name], digests[name]))
     return Selection(
@@ -153,14 +169,17 @@ def select(
     )
 
 
-def _value(plan: Registration, scores: Floats, classes: Array | None) -> float:
+def _value(plan: Registration, scores: Floats, sample: Sample) -> float:
+    planned = sample.under(plan.class_prior)
     if plan.criterion in ("mrr", "hit@1"):
-        return float((scores if plan.criterion == "mrr" else scores == 1).mean())
-    needed = [label for label, share in zip(CLASSES, plan.class_prior, strict=True) if share]
-    if classes is None or not set(needed) <= set(classes):
+        return planned.mean(scores if plan.criterion == "mrr" else scores == 1)
+    if planned.unmeasured:
         raise InputError(
             f"the registered criterion {plan.criterion!r} needs molecules of each class, in a `class` column"
         )
     if plan.criterion == "blend":
-        return float(np.average(scores, weights=class_weights(classes, plan.class_prior)))
-    return min(float(scores[classes == label].mean()) for label in needed)
+        return planned.blended.mean(scores)
+    needed = (
+        sample.classes == label for label, share in zip(CLASSES, plan.class_prior, strict=True) if share
+    )
+    return min(planned.take(own).mean(scores[own]) for own in needed)

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from casmi_spec.core.results import Record
 from casmi_spec.evaluation.crossfit import Scored
-from casmi_spec.metric.terms import exact_mean, reciprocal
+from casmi_spec.metric.terms import reciprocal
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.base import PolicyPart
 from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.search import Search
 from casmi_spec.stages.target import Targeted, channels_named
+from casmi_spec.stages.training import Training
 
 
 class RuleEffect(Record):
@@ -46,14 +47,14 @@ def rules_with_a_target(policy: Policy, search: Search) -> list[str]:
 
 
 def rule_effects(
-    policy: Policy, scored: Scored, without: Mapping[str, Scored], search: Search
+    policy: Policy, scored: Scored, without: Mapping[str, Scored], training: Training
 ) -> list[RuleEffect]:
     """`without` holds the policy's lists with each rule left out, for the rules that could have acted."""
     fired = {name: int(molecules.sum()) for name, molecules in scored.guesses.fired.items()}
     with_all = reciprocal(scored.outcome.rank)
     effects = []
     for name, rule in policy.rules.items():
-        absent = absent_channels(rule, search)
+        absent = absent_channels(rule, training.search)
         other = reciprocal(without.get(name, scored).outcome.rank)
         effects.append(
             RuleEffect(
@@ -63,7 +64,7 @@ def rule_effects(
                 fired=fired[name],
                 won=int(np.count_nonzero(with_all > other)),
                 lost=int(np.count_nonzero(with_all < other)),
-                mrr_without=exact_mean(other),
+                mrr_without=training.sample.mean(other),
             )
         )
     return effects

@@ -17,11 +17,14 @@ from casmi_spec.data.dataset import Dataset, as_dataset
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import SubmissionSource
 from casmi_spec.data.truth import read_truth
-from casmi_spec.evaluation.crossfit import cross_fit_all
+from casmi_spec.evaluation.crossfit import cross_fit
 from casmi_spec.evaluation.score import lists_for, ranks_of
 from casmi_spec.io.read import Source
 from casmi_spec.metric import thresholds
+from casmi_spec.policy.class_prior import under_one_prior
+from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource, load_policy
+from casmi_spec.stages.direction import warn_of_reversed_channels
 
 
 class SlotThresholds(Result):
@@ -42,14 +45,30 @@ def slot_thresholds(
     candidates: Dataset | CandidateSources | None = None,
     truth: Source | None = None,
     molecules: Source | None = None,
+    class_prior: Sequence[float] | None = None,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
     metric: str = DEFAULT_METRIC,
 ) -> SlotThresholds:
-    """From a base list's hit rates: as given (0 for later slots), or measured on a submission or a policy."""
+    """Work out the probability that a foreign candidate needs for each slot of a base list.
+
+    Args:
+        hit_rates: The chance that each slot of the base list is right, from slot 1. Later slots get 0.
+        submission: Instead, a submission on which to measure the hit rates.
+        policy: Instead, a policy on whose out-of-fold lists to measure them.
+        candidates: The policy's scored candidates, runs under `Masks`, or a loaded dataset.
+        truth: The answers, for a submission or a policy.
+        molecules: A table of what else is known of each molecule.
+        class_prior: The shares of novelty classes 1, 2 and 3. The default is the policy's own.
+        folds: The number of folds for a policy that learns.
+        seed: Sets the folds.
+        metric: The metric profile for hit rates or a submission. A policy names its own.
+    """
     profile, digest, data = profile_named(metric), None, None
     if sum((hit_rates is not None, submission is not None, policy is not None or candidates is not None)) > 1:
         raise InputError("give one base list: hit rates, a submission, or a policy with its candidates")
+    if class_prior is not None and (hit_rates is not None or submission is not None):
+        raise InputError("a class prior is used only with a policy and its candidates; leave it out")
     if hit_rates is not None:
         rates = _given(hit_rates, profile)
     elif submission is not None:
@@ -61,9 +80,12 @@ def slot_thresholds(
     else:
         loaded = load_policy(policy)
         dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+        (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
+        training = open_training(dataset, loaded)
+        warn_of_reversed_channels(training)
         profile, digest, data = loaded.profile, loaded.digest, dataset.summary
-        ranks = cross_fit_all([loaded], dataset, folds, seed)[0].outcome.rank
-        rates = thresholds.hit_rates_of(ranks, dataset.require_answers().weight, profile.cutoff)
+        ranks = cross_fit([loaded], training, folds, seed)[0].outcome.rank
+        rates = thresholds.hit_rates_of(ranks, training.sample.weight, profile.cutoff)
     smooth = thresholds.placement(rates)
     return SlotThresholds(
         signature=sign(profile, policy=digest, seed=seed if digest else None),

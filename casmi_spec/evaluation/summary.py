@@ -6,14 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import MOST_NUMBERS_UNBANDED, Array, Bools, Floats, Ints, quartile_bands
+from casmi_spec.core.arrays import (
+    MOST_NUMBERS_UNBANDED,
+    Array,
+    Bools,
+    Floats,
+    group_sum,
+    quartile_bands,
+)
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
 from casmi_spec.data.molecules import labels_of
-from casmi_spec.metric.terms import Terms, decompose, exact_mean, reciprocal
-from casmi_spec.metric.ties import Outcome
-from casmi_spec.stats.classes import CLASSES
-from casmi_spec.stats.resampling import interval
+from casmi_spec.evaluation.crossfit import Scored
+from casmi_spec.metric.terms import Terms, decompose
+from casmi_spec.metric.ties import Outcome, no_skill
+from casmi_spec.stages.channels import Channel
+from casmi_spec.stages.training import Training
+from casmi_spec.stats.sample import Sample
 
 NO_VALUE = "(no value)"
 _MOST_GROUPS = 200
@@ -29,6 +38,7 @@ class TieRange(Record):
 
 class ChannelAlone(Record):
     mrr: float = Field(description="Expected over ties, before any gate.")
+    no_skill: float = Field(description="The MRR of its own lists in random order.")
     recall: float
     c: float
     ties: TieRange
@@ -48,29 +58,37 @@ class Summary(Terms):
 
 @dataclass(frozen=True)
 class Measurements:
-    """One value a molecule throughout."""
+    """Each array has one value for each molecule."""
 
-    outcome: Outcome
+    scored: Scored
     in_any_list: Bools
-    no_skill: Floats
     channels: Mapping[str, Outcome]
-    group: Ints
+    chance_by_channel: Mapping[str, Floats]
+    sample: Sample
 
     def summary(self, molecules: Bools, seed: int) -> Summary:
-        rank = self.outcome.rank[molecules]
+        outcome, part = self.scored.outcome, self.sample.part(molecules)
+
+        def mean(values: Floats | Bools) -> float:
+            return part.mean(values[molecules])
+
+        def tie_range(own: Outcome) -> TieRange:
+            return TieRange(**{case: mean(getattr(own, case)) for case in TieRange.model_fields})
+
         return Summary(
-            **dict(decompose(rank, self.outcome.in_pool[molecules])),
-            n_molecules=len(rank),
-            ci=interval(reciprocal(rank), self.group[molecules], seed),
-            c_before_gates=float(self.in_any_list[molecules].mean()),
-            no_skill=exact_mean(self.no_skill[molecules]),
-            ties=_tie_range(self.outcome, molecules),
+            **dict(decompose(outcome.rank[molecules], outcome.in_pool[molecules], part.weight)),
+            n_molecules=len(part),
+            ci=part.interval(self.scored.measure.take(molecules), seed),
+            c_before_gates=mean(self.in_any_list),
+            no_skill=mean(self.scored.no_skill),
+            ties=tie_range(outcome),
             channels={
                 name: ChannelAlone(
-                    mrr=exact_mean(alone.expected[molecules]),
-                    recall=exact_mean(alone.recall[molecules]),
-                    c=float(alone.in_pool[molecules].mean()),
-                    ties=_tie_range(alone, molecules),
+                    mrr=mean(alone.expected),
+                    no_skill=mean(self.chance_by_channel[name]),
+                    recall=mean(alone.recall),
+                    c=mean(alone.in_pool),
+                    ties=tie_range(alone),
                     top1=(
                         np.count_nonzero(alone.worst[molecules] == 1),
                         np.count_nonzero(alone.best[molecules] == 1),
@@ -80,9 +98,21 @@ class Measurements:
             },
         )
 
+    @classmethod
+    def of(cls, scored: Scored, training: Training) -> "Measurements":
+        search = training.search
 
-def _tie_range(outcome: Outcome, molecules: Bools) -> TieRange:
-    return TieRange(**{case: exact_mean(getattr(outcome, case)[molecules]) for case in TieRange.model_fields})
+        def by_chance(channel: Channel) -> Floats:
+            n_hits = group_sum(channel.molecule, training.hit[channel.candidate], len(training.sample))
+            return no_skill(channel.length, n_hits, search.cutoff)
+
+        return cls(
+            scored,
+            search.molecules_of(training.hit & search.admitted),
+            {channel.name: training.alone(channel) for channel in search.channels},
+            {channel.name: by_chance(channel) for channel in search.channels},
+            training.sample,
+        )
 
 
 def groups_by(values: Array, name: str) -> dict[str, Bools]:
@@ -103,12 +133,3 @@ def groups_by(values: Array, name: str) -> dict[str, Bools]:
             f"column {name!r} has {len(order):,} values, over the limit of {_MOST_GROUPS} groups"
         )
     return {label or NO_VALUE: own for label in [*order, ""] if (own := labels == label).any()}
-
-
-def class_labels(columns: Mapping[str, Array]) -> Array | None:
-    """Each molecule's novelty class as "1", "2" or "3", if the `class` column holds these."""
-    if "class" not in columns:
-        return None
-    written = labels_of(columns["class"])
-    labels = np.array([label.lower().removeprefix("class").strip(" _") for label in written], dtype=object)
-    return labels if set(labels) & set(CLASSES) else None

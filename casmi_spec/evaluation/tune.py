@@ -1,14 +1,13 @@
 """`policy tune`: search a grid, and score the search itself rather than its winner."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 from pydantic import Field, JsonValue
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Bools, Floats
+from casmi_spec.core.arrays import Floats, Ints, group_sum
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.progress import progress
@@ -16,15 +15,15 @@ from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
-from casmi_spec.evaluation.crossfit import by_reading, cross_fit_all, held_out_sets
+from casmi_spec.evaluation.crossfit import by_reading, cross_fit_all, scored_out_of_fold
 from casmi_spec.io.read import Source
-from casmi_spec.metric.terms import exact_mean, reciprocal
+from casmi_spec.policy.class_prior import own_prior, under_one_prior
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import fit_policy, run, training_sample
 from casmi_spec.policy.grid import GridSource, load_grid, settings_of
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.training import Training
-from casmi_spec.stats.resampling import intervals
+from casmi_spec.stats.folds import Folds
+from casmi_spec.stats.measure import Measure
 
 
 class Trial(Record):
@@ -41,10 +40,13 @@ class Tuning(Result):
     untuned_mrr: float
     gain: float
     gain_ci: Interval
+    gain_p: float = Field(description="Two-sided, by permutation.")
+    helps: bool = Field(description="Whether the gain is more than chance explains.")
     verdict: str
     winner: Trial
     trials: list[Trial] = Field(description="Best first.")
     policy: Policy = Field(description="With the winner's setting.")
+    reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
     data: DataSummary
 
 
@@ -56,91 +58,117 @@ def tune(
     molecules: Source | None = None,
     *,
     output: PathLike | None = None,
+    class_prior: Sequence[float] | None = None,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
 ) -> Tuning:
-    """Try each setting of `grid` in nested folds, and write the best policy to `output`."""
+    """Try each setting of a grid, and score the search on molecules that played no part in the choice.
+
+    Args:
+        policy: The policy to start from: a path, a shipped name or a loaded policy. None is the default policy.
+        grid: The values to try for each field, such as `{"ranking.k": [1, 3, 60]}`, or a YAML file of them.
+        candidates: The scored candidates, runs under `Masks`, or a loaded dataset. The default is the example.
+        truth: The answers.
+        molecules: A table of what else is known of each molecule.
+        output: Where to write the policy with the best setting.
+        class_prior: The shares of novelty classes 1, 2 and 3. The default is the policy's own.
+        folds: The number of folds, at least 3.
+        seed: Sets the folds and the resampling.
+    """
     base = load_policy(policy)
     refuse_overwrite([output], [grid, *policy_files(policy), *input_paths(candidates, truth, molecules)])
-    settings, policies = zip(*settings_of(base, load_grid(grid)), strict=True)
+    values = load_grid(grid)
     dataset = as_dataset(candidates, truth, molecules, base.metric)
-    answers = dataset.require_answers()
-    held_out = list(held_out_sets(answers.group, folds, seed))
-    if len(held_out) < 3:
+    (base,), dataset = under_one_prior([base], dataset, class_prior)
+    settings, policies = zip(*settings_of(base, values), strict=True)
+    sample = dataset.require_answers().sample
+    if sample.masked and any(own_prior(each) not in (None, own_prior(base)) for each in policies):
+        raise InputError("under masks the class prior defines the score, so it cannot be tuned; leave it out")
+    split = sample.folds(folds, seed)
+    if len(split) < 3:
         raise InputError("nested folds need at least three folds, and as many different true structures")
 
-    outer = np.zeros((len(policies), len(answers.group)))
-    inner = np.zeros((len(policies), len(held_out)))
+    outer = np.zeros((len(policies), len(sample)))
+    inner = np.zeros((len(policies), len(split), len(split)))
     with progress("settings", len(policies)) as advance:
         for indices, training in by_reading(policies, dataset):
             with advance.standing_for(len(indices)):
-                outer[indices], inner[indices] = _nested(
-                    [policies[index] for index in indices], training, held_out
-                )
-    # Under masks every figure is the blend by the class prior, as the choice is.
-    weight = answers.weight / answers.weight.mean()
-    chosen = inner.round(9).argmax(axis=0)
-    honest = np.sum([outer[choice] * own for choice, own in zip(chosen, held_out, strict=True)], axis=0)
-    untuned = reciprocal(cross_fit_all([base], dataset, folds, seed)[0].outcome.rank)
-    order = np.argsort(-(outer @ weight).round(9), kind="stable")
+                outer[indices], inner[indices] = _nested([policies[at] for at in indices], training, split)
+    chosen, means = _best(inner), np.array([sample.mean(scores) for scores in outer])
+    order = np.argsort(-means.round(9), kind="stable")
     trials = [
-        Trial(
-            setting=settings[index],
-            mrr=exact_mean(outer[index] * weight),
-            chosen_in_folds=np.count_nonzero(chosen == index),
-        )
-        for index in order
+        Trial(setting=settings[at], mrr=means[at], chosen_in_folds=np.count_nonzero(chosen == at))
+        for at in order
     ]
     tuned = policies[order[0]].having(name=f"{base.name}-tuned")
+    (untuned, winner), reversed_channels = cross_fit_all([base, tuned], dataset, folds, seed)
+
+    def under(choice: Ints) -> Floats:
+        return outer[choice[split.number], np.arange(len(sample))]
+
+    # The choice is a fit too, so it is made again on two disjoint halves of the other folds.
+    first, second = (under(_best(inner * half)) for half in _halves(len(split)))
+    refit = (first - second) / np.sqrt(2) + (0 if winner.refit is None else winner.refit)
+    honest = Measure(under(chosen), refit)
+    gain = honest - untuned.measure
+    ci, gain_ci = sample.intervals([honest, gain], seed)
+    (p,) = sample.p_values([gain], defaults.PERMUTATIONS, seed)
+    helps, harms = (bool(p < defaults.ALPHA and sure) for sure in (gain_ci[0] > 0, gain_ci[1] < 0))
     if output is not None:
         write_text(output, tuned.to_yaml())
-    ci, gain_ci = intervals([honest, honest - untuned], answers.group, seed, weight)
     return Tuning(
         signature=sign(base.profile, policy=tuned.digest, seed=seed),
-        mrr=exact_mean(honest * weight),
+        mrr=sample.mean(honest),
         ci=ci,
-        untuned_mrr=exact_mean(untuned * weight),
-        gain=exact_mean((honest - untuned) * weight),
+        untuned_mrr=sample.mean(untuned.measure),
+        gain=sample.mean(gain),
         gain_ci=gain_ci,
-        verdict=_verdict(gain_ci),
+        gain_p=p,
+        helps=helps,
+        verdict=_verdict(helps, harms),
         winner=trials[0],
         trials=trials,
         policy=tuned,
+        reversed_channels=reversed_channels,
         data=dataset.summary,
     )
 
 
-def _nested(
-    policies: Sequence[Policy], training: Training, held_out: Sequence[Bools]
-) -> tuple[Floats, Floats]:
-    """Out-of-fold scores [policy, molecule], and inner totals [policy, outer fold] that never saw that fold.
+def _nested(policies: Sequence[Policy], training: Training, folds: Folds) -> tuple[Floats, Floats]:
+    """Out-of-fold scores [policy, molecule], and totals [policy, unseen fold, scored fold] of inner fits.
 
     The inner folds are the other outer folds, so one fit without folds i and j serves both i and j.
     """
-    outer = np.zeros((len(policies), len(training.group)))
-    inner = np.zeros((len(policies), len(held_out)))
-    splits = [*combinations(range(len(held_out)), 1), *combinations(range(len(held_out)), 2)]
-    with progress("settings", len(splits) * len(policies)) as advance:
-        for split in splits:
-            tested = np.any([held_out[fold] for fold in split], axis=0)
-            train, test = training_sample(training, ~tested), training.take(tested)
-            for index, policy in enumerate(policies):
-                lists = run(fit_policy(policy, train), test.search).lists
-                outcome = test.outcome(lists.candidate, lists.tie)
-                if len(split) == 1:
-                    outer[index, tested] = reciprocal(outcome.rank)
-                else:
-                    for scored, unseen in (split, split[::-1]):
-                        inner[index, unseen] += (outcome.expected * test.weight)[
-                            held_out[scored][tested]
-                        ].sum()
-                advance(1)
+    outer = np.zeros((len(policies), len(training.sample)))
+    inner = np.zeros((len(policies), len(folds), len(folds)))
+    held_out = [*folds.held_out(), *folds.held_out(at_a_time=2)]
+    for tested, results in zip(held_out, scored_out_of_fold(policies, training, held_out), strict=True):
+        fold, weight = folds.number[tested], training.sample.weight[tested]
+        low, high = fold.min(), fold.max()
+        for at, scored in enumerate(results):
+            if low == high:
+                outer[at, tested] = scored.measure.values
+            else:
+                totals = group_sum(fold, scored.outcome.expected * weight, len(folds))
+                inner[at, low, high], inner[at, high, low] = totals[high], totals[low]
     return outer, inner
 
 
-def _verdict(gain_ci: Interval) -> str:
-    if gain_ci[0] > 0:
-        return "Tuning helps: the gain holds on molecules that the search did not see."
-    if gain_ci[1] < 0:
+def _best(inner: Floats) -> Ints:
+    """For each outer fold, the setting that does best on its inner folds."""
+    best: Ints = inner.sum(axis=2).round(9).argmax(axis=0)
+    return best
+
+
+def _halves(count: int) -> tuple[Floats, Floats]:
+    """[unseen fold, scored fold]: the folds after each one are dealt alternately into two halves."""
+    steps = (np.arange(count) - np.arange(count)[:, None]) % count
+    return steps % 2 * 1.0, 1.0 - steps % 2
+
+
+def _verdict(helps: bool, harms: bool) -> str:
+    if helps:
+        return "Tuning helps: the gain holds on molecules that the search did not see. Use the tuned policy."
+    if harms:
         return "Tuning does harm here; keep the policy as it was."
     return "The gain from tuning is within noise; the policy as it was is as good a choice."

@@ -36,17 +36,19 @@ def headroom(c: float, r: float, e: float) -> dict[Term, float]:
     return {"c": (1 - c) * r * e, "r": c * (1 - r) * e, "e": c * r * (1 - e)}
 
 
-def decompose(ranks: Ints, in_pool: Bools) -> Terms:
+def decompose(ranks: Ints, in_pool: Bools, weight: Floats | None = None) -> Terms:
     """A term whose condition never holds is given as 1: nothing was lost there."""
-    scores = reciprocal(ranks)
-    covered, slotted = int(in_pool.sum()), int(np.count_nonzero(ranks))
-    c = covered / len(ranks)
+    weights = np.ones(len(ranks)) if weight is None else weight
+    total, covered, slotted, score = (
+        math.fsum((weights * values).tolist()) for values in (1, in_pool, ranks > 0, reciprocal(ranks))
+    )
+    c = covered / total
     r = slotted / covered if covered else 1.0
-    e = exact_mean(scores[ranks > 0]) if slotted else 1.0
+    e = score / slotted if slotted else 1.0
     gains = headroom(c, r, e)
     return Terms(
-        mrr=exact_mean(scores),
-        recall=slotted / len(ranks),
+        mrr=score / total,
+        recall=slotted / total,
         c=c,
         r=r,
         e=e,

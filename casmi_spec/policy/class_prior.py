@@ -4,7 +4,6 @@ It weighs the classes in every fit and figure, and it is the prior of any rankin
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -49,7 +48,7 @@ def under_one_prior(
     """
     answers = dataset.answers
     given = one_prior(
-        [class_prior, answers.sample.class_prior if answers else None],
+        [class_prior, answers.sample.class_prior if answers and answers.sample.masked else None],
         "one was given with the masks and one as `class_prior`; give only one",
     )
     weighs = answers is not None and (
@@ -66,9 +65,10 @@ def under_one_prior(
             policy.having(ranking=policy.ranking.having(class_prior=list(given))) if can else policy
             for policy, can in zip(policies, settable, strict=True)
         ]
-    if answers is None or not weighs:
+    if answers is None:
         return list(policies), dataset
-    sample = answers.sample.under(policies_prior(policies) if given is None else given)
-    weighed = replace(dataset, answers=replace(answers, sample=sample))
-    weighed.memo.update(dataset.memo)
-    return list(policies), weighed
+    # Where nothing weighs the classes, policies may differ in their priors.
+    sample = answers.sample.under(
+        policies_prior(policies if weighs else policies[:1]) if given is None else given
+    )
+    return list(policies), dataset.with_sample(sample)

@@ -1,5 +1,7 @@
 """Is a channel's score the wrong way round?"""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from casmi_spec.core.arrays import group_sum, ratio
@@ -25,9 +27,9 @@ def is_reversed(channel: Channel, training: Training) -> bool:
     return bool(lowness.sum() > _STANDARD_ERRORS * np.sqrt((deviation**2).sum()))
 
 
-def warn_of_reversed_channels(training: Training) -> list[str]:
+def warn_of_reversed_channels(training: Training, already: Collection[str] = ()) -> list[str]:
     reversed_channels = [channel for channel in training.search.channels if is_reversed(channel, training)]
-    for channel in reversed_channels:
+    for channel in (each for each in reversed_channels if each.name not in already):
         meant = not channel.rule.lower_is_better
         log.warning(
             f"channel {channel.name!r} does far worse than chance; its scores may be "

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from casmi_spec.core.arrays import Bools, Floats, Ints, marked, run_numbers, stable_hashes
+from casmi_spec.data.answers import Answers
 from casmi_spec.metric.ties import Outcome, outcome_of
 from casmi_spec.stages.channels import Channel
+from casmi_spec.stages.mask_check import require_masked
 from casmi_spec.stages.search import Search
 from casmi_spec.stats.sample import Sample
 
 if TYPE_CHECKING:
-    from casmi_spec.data.dataset import Answers
     from casmi_spec.stages.ranking.base import Ranker
 
 _FITS_REMEMBERED = 16
@@ -30,37 +31,48 @@ class Training:
     search: Search
     hit: Bools
     """For each candidate."""
-    group: Ints
-    """For each molecule; equal for equal true structures."""
-    weight: Floats
-    """For each molecule; 1 on average."""
+    sample: Sample
     _memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
+    def __post_init__(self) -> None:
+        if isinstance(self.sample, np.ndarray):
+            object.__setattr__(self, "sample", Sample.of(self.sample))
+            object.__setattr__(self, "_memo", {})
+
     @classmethod
-    def of(cls, search: Search, answers: "Answers") -> "Training":
-        return cls(search, answers.hit, answers.group, answers.weight)
+    def of(cls, search: Search, answers: Answers) -> "Training":
+        if answers.sample.masked and answers.sample.classes is not None:
+            require_masked(search, answers.hit, answers.sample.classes, answers.with_declared_role)
+        return cls(search, answers.hit, answers.sample)
 
     @property
-    def sample(self) -> Sample:
-        return Sample(self.group, self.weight)
+    def group(self) -> Ints:
+        return self.sample.group
+
+    @property
+    def weight(self) -> Floats:
+        return self.sample.weight
 
     def on(self, search: Search) -> "Training":
         return replace(self, search=search)
 
     def take(self, molecules: Bools) -> "Training":
         hit = self.hit[molecules[self.search.pool.molecule]]
-        return Training(self.search.take(molecules), hit, self.group[molecules], self.weight[molecules])
+        return Training(self.search.take(molecules), hit, self.sample.take(molecules))
 
-    def to_fit(self, allowed: Bools | None = None) -> "Training":
+    def selection(self, allowed: Bools | None = None) -> Bools:
         """The allowed molecules (by default all) or, where they are very many, a fixed selection of them."""
-        allowed = np.ones(len(self.group), dtype=bool) if allowed is None else allowed
+        allowed = np.ones(len(self.sample), dtype=bool) if allowed is None else allowed
         rows = sum((channel.length for channel in self.search.channels), np.zeros(len(allowed), dtype=int))
         index = np.flatnonzero(allowed)
         if rows[index].sum() <= _ROWS_TO_FIT:
-            return self.take(allowed)
+            return allowed
         index = index[np.argsort(stable_hashes(self.search.pool.ids[index]))]
         enough = max(_LEAST_MOLECULES_TO_FIT, int(np.searchsorted(np.cumsum(rows[index]), _ROWS_TO_FIT)))
-        return self.take(marked(index[:enough], len(allowed)))
+        return marked(index[:enough], len(allowed))
+
+    def to_fit(self, allowed: Bools | None = None) -> "Training":
+        return self.take(self.selection(allowed))
 
     def out_of_fold(
         self,
@@ -95,4 +107,4 @@ class Training:
         return self.outcome(channel.candidate, run_numbers(channel.molecule, channel.score))
 
     def mean(self, values: Floats) -> float:
-        return float(np.average(values, weights=self.weight))
+        return self.sample.mean(values)

@@ -11,6 +11,7 @@ from casmi_spec.core.results import Interval, Record
 from casmi_spec.stats.resampling import interval
 
 CLASSES = ("1", "2", "3")
+_MIX_STEPS = 100
 
 
 class Blend(Record):
@@ -36,6 +37,13 @@ def class_weights(labels: Array, prior: Sequence[float]) -> Floats:
     for label, share in zip(CLASSES, class_shares(prior), strict=True):
         weight[labels == label] = share * len(labels) / max(np.count_nonzero(labels == label), 1)
     return weight
+
+
+def class_mixes() -> Floats:
+    """[mix, class]: an even grid over all mixes of three classes."""
+    first, second = np.triu_indices(_MIX_STEPS + 1)
+    mixes: Floats = (np.column_stack([first, second - first, _MIX_STEPS - second]) + 1 / 3) / (_MIX_STEPS + 1)
+    return mixes
 
 
 def blend(values: Floats, labels: Array, group: Ints, prior: Sequence[float], seed: int) -> Blend:

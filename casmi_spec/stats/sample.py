@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints, group_sum
+from casmi_spec.core.arrays import Array, Bools, Floats, Ints, group_sum, marked, stable_hashes
 from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.core.results import Interval
 from casmi_spec.stats.classes import CLASSES, Blend, class_shares, class_weights
@@ -68,6 +68,13 @@ class Sample:
         """The number of independent draws."""
         return int(np.count_nonzero(group_sum(self.structure, self.weight, 0)))
 
+    def one_for_each_structure(self, ids: Array, among: Bools | None = None) -> Bools:
+        """Independent molecules, for a test that takes no weights: each is picked with a chance by its weight."""
+        index = np.flatnonzero((self.weight > 0) & (True if among is None else among))
+        uniform = (stable_hashes(ids[index]) + 0.5) / 2**63
+        index = index[np.argsort(-np.log(uniform) / self.weight[index], kind="stable")]
+        return marked(index[np.unique(self.group[index], return_index=True)[1]], len(self))
+
     def totals(self, values: Floats | Bools) -> Floats:
         """For each true structure, the weighted sum of its molecules' values."""
         return group_sum(self.structure, values * self.weight, 0)
@@ -75,11 +82,11 @@ class Sample:
     def mean(self, values: Floats | Bools | Measure) -> float:
         """The weighted mean. It does not depend on the order of the molecules."""
         plain = values.values if isinstance(values, Measure) else values
-        return math.fsum((plain * self.weight).tolist()) / math.fsum(self.weight.tolist())
+        return math.fsum((plain * self.weight).tolist()) / (math.fsum(self.weight.tolist()) or 1)
 
     def standard_error(self, values: Floats | Measure) -> float:
         measure = as_measure(values)
-        return self._plain_error(measure.values) * self._widening(measure)
+        return self._plain_error(measure.values) * self.widening(measure)
 
     def interval(self, values: Floats | Measure, seed: int, level: float = 0.95) -> Interval:
         return self.intervals([values], seed, level)[0]
@@ -99,7 +106,7 @@ class Sample:
         """[series, draw]: the mean differences that would be seen if each structure's sign were a coin toss."""
         measures = [as_measure(values) for values in differences]
         sums = sign_flip_sums([self.totals(measure.values) for measure in measures], draws, seed)
-        return sums / self.weight.sum() * np.array([[self._widening(measure)] for measure in measures])
+        return sums / self.weight.sum() * np.array([[self.widening(measure)] for measure in measures])
 
     def p_values(self, differences: Sequence[Floats | Measure], draws: int, seed: int) -> Floats:
         """Two-sided, against a mean difference of 0. They are not corrected for their number."""
@@ -137,9 +144,9 @@ class Sample:
     def _plain_error(self, values: Floats) -> float:
         units = self.n_structures
         squares = (self.totals(values - self.mean(values)) ** 2).sum()
-        return float(np.sqrt(squares * units / max(units - 1, 1)) / self.weight.sum())
+        return float(np.sqrt(squares * units / max(units - 1, 1)) / (self.weight.sum() or 1))
 
-    def _widening(self, measure: Measure) -> float:
+    def widening(self, measure: Measure) -> float:
         """Each molecule helps to fit the models that score the others, so out-of-fold scores are correlated.
 
         That adds at most the variance that refitting gives one molecule's score, which is part of the whole.
@@ -150,7 +157,7 @@ class Sample:
 
     def _widened(self, measure: Measure, resampled: Interval, level: float) -> Interval:
         mean, (least, most), (low, high) = self.mean(measure), measure.bounds, resampled
-        if (extra := self._widening(measure) - 1) > 0:
+        if (extra := self.widening(measure) - 1) > 0:
             low, high = low - extra * (mean - low), high + extra * (high - mean)
         weights = self.totals(np.ones(len(self)))
         draws = weights.sum() ** 2 / (weights**2).sum()

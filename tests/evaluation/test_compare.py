@@ -8,9 +8,9 @@ import casmi_spec
 from casmi_spec import InputError
 from casmi_spec.evaluation.leaderboard import read_leaderboard
 from casmi_spec.evaluation.pairs import compare_pairs
+from casmi_spec.stats.measure import Measure
+from casmi_spec.stats.sample import Sample
 from tests.helpers import policy, simulated
-
-PRIOR = (0.16, 0.45, 0.39)
 
 
 def only(channel):
@@ -19,9 +19,13 @@ def only(channel):
 
 def pair_of(difference, group=None, classes=None):
     group = np.arange(len(difference)) if group is None else group
-    return compare_pairs(
-        {"a": np.zeros(len(difference)), "b": difference}, group, classes, PRIOR, 500, seed=0
-    )[0]
+    scores = {"a": Measure(np.zeros(len(difference))), "b": Measure(difference)}
+    return compare_pairs(scores, Sample.of(group, classes), 500, seed=0)[0]
+
+
+def board_of(board, scores, classes, size, tried):
+    sample = Sample.of(np.arange(len(scores["a"])), classes)
+    return read_leaderboard(board, {name: Measure(own) for name, own in scores.items()}, sample, size, tried)
 
 
 def test_a_real_gain_is_later_minus_earlier():
@@ -54,7 +58,7 @@ def test_false_positives_and_coverage_hold_when_molecules_repeat_a_structure():
 def test_the_correction_holds_over_many_comparisons():
     rng = np.random.default_rng(0)
     runs = [
-        compare_pairs({name: rng.random(30) for name in "abcde"}, np.arange(30), None, PRIOR, 1000, 0)
+        compare_pairs({name: Measure(rng.random(30)) for name in "abcde"}, Sample.of(np.arange(30)), 1000, 0)
         for _ in range(80)
     ]
     assert np.mean([any(pair.significant for pair in run) for run in runs]) < 0.1
@@ -152,7 +156,7 @@ def test_every_departure_is_flagged(classed):
 def test_the_leaderboard_flags_gross_failures_only():
     rng = np.random.default_rng(0)
     scores = {name: 1.0 * (rng.random(400) < 0.5) for name in "ab"}
-    standings = read_leaderboard({"a": 0.46, "b": 0.2}, scores, None, PRIOR, 400, None).standings
+    standings = board_of({"a": 0.46, "b": 0.2}, scores, None, 400, None).standings
     assert [own.gross_failure for own in standings.values()] == [False, True]
 
 
@@ -160,16 +164,16 @@ def test_best_of_n_luck_matches_a_simulation():
     rng = np.random.default_rng(0)
     scores = {name: 1.0 * (rng.random(2000) < 0.5) for name in "ab"}
     luck = rng.binomial(400, 0.5, size=(4000, 20)).max(axis=1).mean() / 400 - 0.5
-    assert read_leaderboard({"a": 0.5, "b": 0.5}, scores, None, PRIOR, 400, 20).luck == approx(luck, rel=0.05)
-    assert read_leaderboard({"a": 0.5}, scores, None, PRIOR, 400, None).luck == approx(0)
+    assert board_of({"a": 0.5, "b": 0.5}, scores, None, 400, 20).luck == approx(luck, rel=0.05)
+    assert board_of({"a": 0.5}, scores, None, 400, None).luck == approx(0)
 
 
 def test_the_leaderboard_moves_the_class_prior_to_the_true_mix():
     rng, classes = np.random.default_rng(0), np.repeat(["1", "2", "3"], 3000).astype(object)
     rates, mix = {"a": [0.9, 0.1, 0.0], "b": [0.5, 0.7, 0.0]}, np.array([0.35, 0.4, 0.25])
     scores = {name: 1.0 * (rng.random(9000) < np.repeat(own, 3000)) for name, own in rates.items()}
-    shares = read_leaderboard(
-        {name: mix @ own for name, own in rates.items()}, scores, classes, PRIOR, 2000, None
+    shares = board_of(
+        {name: mix @ own for name, own in rates.items()}, scores, classes, 2000, None
     ).class_shares
     assert all(
         own.ci[0] < true < own.ci[1] < own.ci[0] + 0.15

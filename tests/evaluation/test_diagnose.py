@@ -14,9 +14,9 @@ from casmi_spec.evaluation.diagnostics.duds import dud_effect
 from casmi_spec.evaluation.diagnostics.mock_witness import mock_witness
 from casmi_spec.evaluation.diagnostics.null import null_scores, permutation_null
 from casmi_spec.evaluation.diagnostics.pool_size import pool_size
+from casmi_spec.evaluation.diagnostics.redundancy import redundancy
 from casmi_spec.evaluation.diagnostics.row_order import row_order
 from casmi_spec.evaluation.diagnostics.sensors import sensor_failure
-from casmi_spec.evaluation.diagnostics.witnesses import witnesses
 from casmi_spec.policy.engine import open_training
 from tests.helpers import candidates, keyed, policy, simulated, table
 
@@ -77,12 +77,12 @@ def test_row_order(tied):
     assert np.mean([leaks(seed, False) for seed in range(100)]) < 0.1
 
 
-def test_witnesses():
+def test_redundancy():
     rows, truth = simulated(400, {"a": 1.5, "b": 1.5, "c": 1.5})
-    independent = witnesses(case(rows, truth))
+    independent = redundancy(case(rows, truth))
     assert (independent.concern, independent.effective_channels) == (False, approx(3, abs=0.3))
     a, b, c = np.split(rows["score"].to_numpy(), 3)
-    copied = witnesses(case(with_scores(rows, np.concatenate([a, a + 0.1 * b, c])), truth))
+    copied = redundancy(case(with_scores(rows, np.concatenate([a, a + 0.1 * b, c])), truth))
     assert [pair.channels for pair in copied.pairs if pair.near_copy] == [("a", "b")]
     assert copied.effective_channels == approx(3 / (1 + 2 * copied.mean_correlation)) == approx(1.8, abs=0.2)
 

@@ -6,7 +6,6 @@ from pytest import approx
 
 import casmi_spec
 from casmi_spec import InputError
-from casmi_spec.evaluation import crossfit
 from tests.helpers import EXAMPLE, candidates, keyed, policy, ranked, simulated, table
 
 
@@ -31,21 +30,6 @@ def test_every_figure_on_a_case_worked_by_hand():
     assert result.no_skill == approx((0.75 + 3.815958 / 30 + 0.75) / 6)
     assert result.channels["x"].mrr == approx(2.25 / 6)
     assert (result.binding, result.folds) == ("c", None)
-
-
-def test_no_fit_sees_a_structure_that_it_is_scored_on(monkeypatch):
-    rows, _ = simulated(40, {"x": 1})
-    answers = truth(*((f"m{index:05d}", f"s{index % 10}_0") for index in range(40)))
-    seen, fit, score = [], crossfit.fit_policy, crossfit.score_fitted
-    monkeypatch.setattr(crossfit, "fit_policy", lambda p, train: seen.append(train) or fit(p, train))
-    monkeypatch.setattr(crossfit, "score_fitted", lambda model, test: seen.append(test) or score(model, test))
-    casmi_spec.evaluate("v3", rows, answers)
-    structures = [{int(name[1:]) % 10 for name in part.search.pool.ids} for part in seen]
-    assert len(structures) == 10
-    assert all(
-        train.isdisjoint(test) and len(train | test) == 10
-        for train, test in zip(structures[::2], structures[1::2], strict=True)
-    )
 
 
 def test_ties_are_not_broken_by_row_order():

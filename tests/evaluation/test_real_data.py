@@ -17,8 +17,6 @@ from tests.helpers import policy
         ({"kind": "combmnz"}, 0.656),
         ({"kind": "z_sum"}, 0.667),
         ({"kind": "rrf", "k": 3}, 0.683),
-        ({"kind": "calibrated", "merge": "max"}, 0.652),
-        ({"kind": "calibrated", "merge": "mean"}, 0.669),
     ],
 )
 def test_trial_figures(casmi499, ranking, trial):

@@ -15,6 +15,9 @@ from casmi_spec.cli.runner import Command
 @click.option("--submission", type=options.OUTPUT, help="Write the lists that were scored.")
 @options.list_outputs
 @options.ranks
+@click.option(
+    "--mces-at-1", is_flag=True, help="Under massspecgym, also measure the MCES distance of first guesses."
+)
 @options.folds
 @options.seed
 @options.other_channels

@@ -1,20 +1,24 @@
 """Does each channel earn its place?"""
 
+from collections.abc import Iterator
+
 import numpy as np
 from pydantic import Field
 
+from casmi_spec.core.arrays import Floats
 from casmi_spec.core.defaults import ALPHA, NULL_DRAWS
+from casmi_spec.core.progress import tracked
 from casmi_spec.core.results import Record
 from casmi_spec.evaluation.crossfit import cross_fit
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.metric.terms import exact_mean
-from casmi_spec.stats.resampling import sign_flip_means
+from casmi_spec.evaluation.diagnostics.stand_ins import can_stand_in, costs_with_stand_ins
+
+# Fitting the posterior again without each channel takes time that grows with the cube of their number.
+_MOST_CHANNELS_REFITTED = 10
 
 
 class ChannelWorth(Record):
-    cost: float = Field(
-        description="The MRR lost when the policy is fitted and run without it: the gain collected."
-    )
+    cost: float = Field(description="The MRR that is lost without it.")
     floor: float = Field(description="The cost that chance alone exceeds 1 time in 20, by permutation.")
     earns_place: bool
     coverage_gain: float = Field(description="The share of molecules whose truth only it lists.")
@@ -25,38 +29,46 @@ class ChannelWorth(Record):
 
 class Admission(Diagnostic):
     channels: dict[str, ChannelWorth]
+    refitted: bool = Field(
+        description="True if the policy was fitted and run again without each channel. False if there were too "
+        "many channels for that, and each one's evidence was replaced by what the others predict of it."
+    )
 
 
 def admission(subject: Subject) -> Admission:
-    training, search = subject.training, subject.training.search
-    nothing = np.zeros(search.pool.n_molecules)
-    channels = {}
-    for channel in search.channels:
-        silenced = (each.switched_off(nothing == 0) if each is channel else each for each in search.channels)
-        (without,) = cross_fit(
-            [subject.policy], training.on(search.with_channels(silenced)), subject.folds, subject.seed
-        )
-        cost = subject.scored.outcome.expected - without.outcome.expected
-        floor = float(
-            np.quantile(sign_flip_means(cost[:, None], training.group, NULL_DRAWS, subject.seed), 1 - ALPHA)
-        )
-        own, others = (
-            subject.alone[channel.name],
-            [alone for name, alone in subject.alone.items() if name != channel.name],
-        )
-        channels[channel.name] = ChannelWorth(
-            cost=exact_mean(cost),
+    sample, alone = subject.sample, subject.alone
+    refitted = len(alone) <= _MOST_CHANNELS_REFITTED or not can_stand_in(subject.policy)
+    costs = list(costs_by_refitting(subject) if refitted else costs_with_stand_ins(subject))
+    floors = np.quantile(sample.sign_flips(costs, NULL_DRAWS, subject.seed), 1 - ALPHA, axis=1)
+    listers = np.sum([own.in_pool for own in alone.values()], axis=0)
+    runner_up = np.sort([np.zeros(len(sample)), *(own.expected for own in alone.values())], axis=0)[-2]
+    channels = {
+        name: ChannelWorth(
+            cost=sample.mean(cost),
             floor=floor,
-            earns_place=exact_mean(cost) > floor + 1e-12,
-            coverage_gain=float(
-                (own.in_pool & ~np.any([nothing, *(each.in_pool for each in others)], axis=0)).mean()
-            ),
-            oracle_gain=exact_mean(
-                np.maximum(own.expected - np.max([nothing, *(each.expected for each in others)], axis=0), 0)
-            ),
+            earns_place=bool(sample.mean(cost) > floor + 1e-12),
+            coverage_gain=sample.mean(own.in_pool & (listers == 1)),
+            oracle_gain=sample.mean(np.maximum(own.expected - runner_up, 0)),
         )
+        for (name, own), cost, floor in zip(alone.items(), costs, floors, strict=True)
+    }
     idle = [name for name, worth in channels.items() if not worth.earns_place]
-    verdict = "Leaving out any one channel costs more than noise."
+    verdict = "Every channel earns its place: leaving out any one of them costs more than chance explains."
     if idle:
-        verdict = f"Each of these can be left out, though not all at once, within noise: {', '.join(idle)}."
-    return Admission(channels=channels, concern=bool(idle), verdict=verdict)
+        named = "all the channels" if len(idle) == len(channels) > 1 else ", ".join(idle)
+        verdict = (
+            f"No loss can be shown from leaving out {'any one of ' if len(idle) > 1 else ''}{named}. If you "
+            "want fewer channels, drop one at a time and diagnose again, as they may be covering for each other."
+        )
+    return Admission(channels=channels, refitted=refitted, concern=bool(idle), verdict=verdict)
+
+
+def costs_by_refitting(subject: Subject) -> Iterator[Floats]:
+    training, search = subject.training, subject.training.search
+    everywhere = np.ones(search.pool.n_molecules, dtype=bool)
+    for channel in tracked(search.channels, "channels"):
+        silenced = (each.switched_off(everywhere) if each is channel else each for each in search.channels)
+        (without,) = cross_fit(
+            [subject.policy], training.on(search.with_channels(silenced)), subject.n_folds, subject.seed
+        )
+        yield subject.scored.outcome.expected - without.outcome.expected

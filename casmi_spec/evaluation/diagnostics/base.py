@@ -1,18 +1,27 @@
 """What every diagnostic is given, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats, group_sum
+from casmi_spec.core.arrays import Bools, Floats, group_sum
 from casmi_spec.core.results import Record
 from casmi_spec.data.dataset import Dataset
-from casmi_spec.evaluation.crossfit import Scored, cross_fit
+from casmi_spec.evaluation.crossfit import Scored, join_folds, refits, score_fitted
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.policy.document import Policy
+from casmi_spec.policy.engine import Fitted, fit_policy
+from casmi_spec.stages.channels import ROLES
+from casmi_spec.stages.gates import Gate
+from casmi_spec.stages.gates.mute import Mute
+from casmi_spec.stages.ranking.posterior import Posterior
+from casmi_spec.stages.search import Probabilities
 from casmi_spec.stages.training import Training
+from casmi_spec.stats.folds import Folds
+from casmi_spec.stats.sample import Sample
 
 
 class Diagnostic(Record):
@@ -20,20 +29,49 @@ class Diagnostic(Record):
     verdict: str
 
 
+class FoldFit(NamedTuple):
+    """One fold's molecules, and the policy and its first pass as fitted on the other folds."""
+
+    test: Training
+    policy: Fitted
+    first_pass: Fitted
+
+
 @dataclass(frozen=True)
 class Subject:
     dataset: Dataset
     policy: Policy
     training: Training
-    folds: int
+    n_folds: int
     seed: int
 
-    def cross_fit(self, *policies: Policy) -> list[Scored]:
-        return cross_fit(policies, self.training, self.folds, self.seed)
+    @property
+    def sample(self) -> Sample:
+        return self.training.sample
+
+    @cached_property
+    def folds(self) -> Folds:
+        return self.sample.folds(self.n_folds, self.seed)
+
+    @cached_property
+    def fits(self) -> list[FoldFit]:
+        policies = self.policy, first_pass_of(self.policy)
+        return list(
+            self.training.out_of_fold(
+                self.folds.held_out(),
+                lambda train: [fit_policy(policy, train) for policy in policies],
+                lambda models, test: FoldFit(test, *models),
+            )
+        )
 
     @cached_property
     def scored(self) -> Scored:
-        return self.cross_fit(self.policy)[0]
+        scored = join_folds(self.training, self.folds, [score_fitted(f.policy, f.test) for f in self.fits])
+        return replace(scored, refit=refits([self.policy], self.training, self.seed)[0])
+
+    @cached_property
+    def first_pass(self) -> Scored:
+        return join_folds(self.training, self.folds, [score_fitted(f.first_pass, f.test) for f in self.fits])
 
     @cached_property
     def alone(self) -> dict[str, Outcome]:
@@ -42,8 +80,22 @@ class Subject:
     @cached_property
     def n_hits(self) -> Floats:
         """Right candidates in each molecule's pool, before any gate."""
-        pool = self.dataset.pool
+        pool = self.training.search.pool
         return group_sum(pool.molecule, self.training.hit, pool.n_molecules)
+
+    def independent(self, among: Bools | None = None) -> Bools:
+        """One molecule for each true structure, since repeats of a structure are one draw."""
+        return self.sample.one_for_each_structure(self.training.search.pool.ids, among)
+
+
+def first_pass_of(policy: Policy) -> Policy:
+    """The first pass as a policy of its own; a ranking with no probabilities gives way to the posterior."""
+    gates = [Gate(then=Mute(role=role)) for role in ROLES if role not in policy.first_pass]
+    return policy.having(
+        gates=gates,
+        slots=[],
+        ranking=policy.ranking if policy.ranking.yields is Probabilities else Posterior(),
+    )
 
 
 def correlation(first: Floats, second: Floats) -> float | None:

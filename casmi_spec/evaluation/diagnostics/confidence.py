@@ -1,19 +1,12 @@
 """Can a score or a confidence be read across molecules, as a gate reads it?"""
 
-from itertools import pairwise
-
 import numpy as np
 from pydantic import Field
 
 from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum, ranks_within, ratio
 from casmi_spec.core.results import Record
+from casmi_spec.evaluation.calibration import reliability
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.policy.document import Policy
-from casmi_spec.stages.channels import ROLES
-from casmi_spec.stages.gates import Gate
-from casmi_spec.stages.gates.mute import Mute
-from casmi_spec.stages.ranking.posterior import Posterior
-from casmi_spec.stages.search import Probabilities
 
 _EDGES = (0, 0.2, 0.4, 0.6, 0.8, 1)
 _COVERAGES = 10
@@ -50,16 +43,6 @@ class Confidence(Diagnostic):
     )
 
 
-def first_pass_of(policy: Policy) -> Policy:
-    """The first pass as a policy of its own; a ranking with no probabilities gives way to the posterior."""
-    gates = [Gate(then=Mute(role=role)) for role in ROLES if role not in policy.first_pass]
-    return policy.having(
-        gates=gates,
-        slots=[],
-        ranking=policy.ranking if policy.ranking.yields is Probabilities else Posterior(),
-    )
-
-
 def _somers_d(group: Ints, values: Floats, right: Bools) -> float | None:
     size, n_right = np.bincount(group), group_sum(group, right, 0)
     wrong_above = group_sum(group, ranks_within(group, values) * right, 0) - n_right * (n_right + 1) / 2
@@ -86,44 +69,51 @@ def _pooled(molecule: Ints, values: Floats, right: Bools) -> float | None:
 
 
 def confidence(subject: Subject) -> Confidence:
-    channels = {}
+    sample, counted = subject.sample, subject.independent()
+    channels, not_comparable = {}, []
     for channel in subject.training.search.channels:
-        rows = channel.molecule, channel.score, subject.training.hit[channel.candidate]
-        channels[channel.name] = ScoreCorrelation(within=_somers_d(*rows), pooled=_pooled(*rows))
-    not_comparable = [
-        name
-        for name, each in channels.items()
-        if (each.within or 0) - (each.pooled or 0) > _NOT_COMPARABLE_GAP
-    ]
+        own = channel.rows(counted[channel.molecule])
+        hit = subject.training.hit[own.candidate]
+        within, pooled = (measure(own.molecule, own.score, hit) for measure in (_somers_d, _pooled))
+        channels[channel.name] = ScoreCorrelation(within=within, pooled=pooled)
+        # Each answer's correlation lies between -1 and 1, with a variance of 1/3 by chance.
+        least = max(_NOT_COMPARABLE_GAP, _STANDARD_ERRORS / np.sqrt(3 * max(hit.sum(), 1)))
+        if within is not None and pooled is not None and within - pooled > least:
+            not_comparable.append(channel.name)
 
-    (first,) = subject.cross_fit(first_pass_of(subject.policy))
-    chance, right = first.guesses.leader_probability, first.outcome.rank == 1
-    overall = _somers_d(np.zeros(len(right), dtype=int), chance, right)
-    error = np.sqrt((len(right) + 1) / (3 * max(right.sum() * (~right).sum(), 1)))
+    chance, right = subject.first_pass.guesses.leader_probability, subject.first_pass.outcome.rank == 1
+    n, n_right = np.count_nonzero(counted), np.count_nonzero(right & counted)
+    overall = _somers_d(np.zeros(n, dtype=int), chance[counted], right[counted])
+    error = np.sqrt((n + 1) / (3 * max(n_right * (n - n_right), 1)))
     informative = overall is not None and overall > _STANDARD_ERRORS * error
-    place = np.digitize(chance, _EDGES[1:-1])
-    wrong_so_far = np.cumsum(~right[np.argsort(-chance, kind="stable")])
-    answered = np.unique(np.ceil(np.arange(1, _COVERAGES + 1) * len(right) / _COVERAGES).astype(int))
     sentences = [
-        f"First-pass confidence {'tells' if informative else 'does not tell'} right leaders from wrong ones."
+        "The policy's confidence tells right first guesses from wrong ones."
+        if informative
+        else "The policy's confidence cannot be shown to tell right first guesses from wrong ones, so let no rule "
+        "rely on it."
     ]
     if not_comparable:
         sentences.append(
-            f"Scores of {', '.join(not_comparable)} say much less across molecules than within: "
-            "avoid thresholds on them."
+            f"The scores of {', '.join(not_comparable)} rank one molecule's candidates, but say much less when "
+            "molecules are compared, so avoid fixed thresholds on them."
         )
     return Confidence(
         channels=channels,
         not_comparable=not_comparable,
         correlation=overall,
         bands=[
-            ConfidenceBand(
-                low=low, high=high, n=own.sum(), confidence=chance[own].mean(), accuracy=right[own].mean()
-            )
-            for number, (low, high) in enumerate(pairwise(_EDGES))
-            if (own := place == number).any()
+            ConfidenceBand(low=b.low, high=b.high, n=b.n, confidence=b.predicted, accuracy=b.observed)
+            for b in reliability(chance, right, sample.weight, _EDGES)
         ],
-        risk_by_coverage=[(count / len(right), wrong_so_far[count - 1] / count) for count in answered],
+        risk_by_coverage=_risk_by_coverage(chance, right, sample.weight),
         concern=bool(not_comparable) or not informative,
         verdict=" ".join(sentences),
     )
+
+
+def _risk_by_coverage(chance: Floats, right: Bools, weight: Floats) -> list[tuple[float, float]]:
+    order = np.argsort(-chance, kind="stable")
+    answered, wrong = np.cumsum(weight[order]), np.cumsum((weight * ~right)[order])
+    steps = np.arange(1, _COVERAGES + 1) / _COVERAGES * answered[-1]
+    ends = np.unique(np.searchsorted(answered, steps - 1e-9))
+    return [(answered[end] / answered[-1], wrong[end] / answered[end]) for end in ends]

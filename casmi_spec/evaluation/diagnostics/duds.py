@@ -7,14 +7,12 @@ from pydantic import Field
 
 from casmi_spec.core.arrays import group_reduce
 from casmi_spec.core.results import Interval
-from casmi_spec.evaluation.crossfit import held_out_sets
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.evaluation.diagnostics.confidence import first_pass_of
-from casmi_spec.policy.engine import fit_policy, run, training_sample
+from casmi_spec.policy.engine import run
 from casmi_spec.policy.guesses import Guesses
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.search import Search
-from casmi_spec.stats.resampling import interval
+from casmi_spec.stats.measure import Measure
 
 _RISE_THAT_MATTERS = 0.01
 
@@ -29,29 +27,25 @@ class DudEffect(Diagnostic):
 
 
 def dud_effect(subject: Subject) -> DudEffect:
-    training, policy = subject.training, first_pass_of(subject.policy)
-    plain, padded = np.zeros((2, len(training.group)))
-    for held_out in held_out_sets(training.group, subject.folds, subject.seed):
-        model, search = (
-            fit_policy(policy, training_sample(training, ~held_out)),
-            training.search.take(held_out),
-        )
-        plain[held_out] = Guesses.of(run(model, search)).leader_probability
-        padded[held_out] = Guesses.of(run(model, _with_duds(search))).leader_probability
-    ci = interval(padded - plain, training.group, subject.seed)
+    sample, plain = subject.sample, subject.first_pass.guesses.leader_probability
+    runs = (run(fit.first_pass, _with_duds(fit.test.search)) for fit in subject.fits)
+    padded = subject.folds.joined([Guesses.of(done).leader_probability for done in runs])
+    rise = Measure(padded) - Measure(plain)
+    ci = sample.interval(rise, subject.seed)
     rises = ci[0] > _RISE_THAT_MATTERS
     meaning = (
-        "do not compare confidence between pools that were built differently"
+        "That is a dud effect, so do not compare confidence between pools that were built differently."
         if rises
-        else "there is no dud effect"
+        else "That shows no dud effect."
     )
     return DudEffect(
-        confidence=float(plain.mean()),
-        padded=float(padded.mean()),
-        rise=float((padded - plain).mean()),
+        confidence=sample.mean(plain),
+        padded=sample.mean(padded),
+        rise=sample.mean(rise),
         ci=ci,
         concern=rises,
-        verdict=f"Padding pools with duds moves confidence from {plain.mean():.3f} to {padded.mean():.3f}: {meaning}.",
+        verdict="Padding each pool with hopeless candidates moves the confidence in the first guess from "
+        f"{sample.mean(plain):.3f} to {sample.mean(padded):.3f}. {meaning}",
     )
 
 

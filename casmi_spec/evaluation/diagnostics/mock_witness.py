@@ -1,25 +1,29 @@
 """Does the pool give the answer away? A ranker that never sees a spectrum or a score should find nothing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from casmi_spec.chem import lookup
+from casmi_spec.chem.adducts import mode_of_adduct
 from casmi_spec.compute.task import Task
-from casmi_spec.core.arrays import Bools, Floats, ratio, renumbering
+from casmi_spec.compute.values import compute
+from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.data.molecules import labels_of
-from casmi_spec.evaluation.crossfit import held_out_sets
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.metric.terms import exact_mean
 from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking.logit import Choices, most_probable
 from casmi_spec.stages.search import Scores, Search
+from casmi_spec.stages.training import Training
 from casmi_spec.stats.resampling import tail_probability
 
 _DESCRIPTORS = Task("descriptors", "casmi_spec.chem.descriptors:descriptors_of", 3e-4)
 _COEFFICIENT_VARIANCE = 0.05
 _LEVEL = 0.01
+# With nothing to find, all of the witness's luck comes from its fits, which doubles its variance out of fold.
+_WIDENING = 2**0.5
+_ROW = "row"
 # The witness is fitted only where the truth is in the pool, so the outside option is ruled out.
 _NEVER = -100.0
 
@@ -35,26 +39,34 @@ def mock_witness(subject: Subject, null: Floats) -> MockWitness:
     features = np.array(
         [_standardised(values, training.search) for values in _features(training.search)], np.float32
     )
-    value = np.zeros(pool.n_candidates)
-    for held_out in held_out_sets(training.group, subject.folds, subject.seed):
-        coefficients = _fitted(subject, features, ~held_out & (subject.n_hits > 0))
-        rows = held_out[pool.molecule]
-        value[rows] = (coefficients[:, None] * features[:, rows]).sum(axis=0)
-    lists = Lists.ranked(training.search, Scores(value))
-    mrr = exact_mean(training.outcome(lists.candidate, lists.tie).expected)
-    p = tail_probability(null, mrr)
+    numbered = replace(pool, candidate_columns={_ROW: np.arange(pool.n_candidates)})
+    training = training.on(replace(training.search, pool=numbered))
+
+    def own_features(part: Training) -> Floats:
+        return features[:, part.search.pool.candidate_columns[_ROW]]
+
+    def scores(coefficients: Floats, test: Training) -> Floats:
+        lists = Lists.ranked(test.search, Scores((coefficients[:, None] * own_features(test)).sum(axis=0)))
+        return test.outcome(lists.candidate, lists.tie).expected
+
+    by_fold = training.out_of_fold(
+        subject.folds.held_out(), lambda train: _fitted(train, own_features(train)), scores
+    )
+    mrr, chance = subject.sample.mean(subject.folds.joined(list(by_fold))), float(null.mean())
+    p = tail_probability(chance + _WIDENING * (null - chance), mrr)
     finding = (
-        "the pools give the answer away, and some of any ranker's score may be that rather than the spectra"
+        "The pools give the answer away, so part of any engine's score here may come from that and not from the "
+        "spectra. Draw the wrong candidates from the same source as the answers."
         if p < _LEVEL
-        else "the pools give nothing away that it can find"
+        else "It finds nothing in the pools that gives the answer away."
     )
     return MockWitness(
         mrr=mrr,
-        null_mean=float(null.mean()),
+        null_mean=chance,
         p=p,
         concern=p < _LEVEL,
-        verdict=f"With no spectrum, a ranker scores {mrr:.4f} against {null.mean():.4f} by chance "
-        f"(p = {p:.2g}): {finding}.",
+        verdict=f"A ranker that sees no spectrum scores {mrr:.4f}, against {chance:.4f} by chance "
+        f"(p = {p:.2g}). {finding}",
     )
 
 
@@ -62,14 +74,16 @@ def _features(search: Search) -> Iterator[Floats]:
     pool = search.pool
     used = pool.smiles.sorted()
     texts = used.distinct()
-    described = lookup.compute(_DESCRIPTORS, ["C", *texts])
+    described = compute(_DESCRIPTORS, ["C", *texts])
     blank = ["0"] * len(described["C"].split())
     descriptors = np.array([described[text].split() or blank for text in texts], dtype=float)[used.codes].T
     yield from descriptors
     if pool.has_molecule_column("formula"):
         yield np.nan_to_num(Quantity(feature="formula_matches").numbers(search)[1])
     if pool.has_molecule_column("adduct"):
-        negative = np.array([adduct.endswith("-") for adduct in labels_of(pool.molecule_column("adduct"))])
+        negative = np.array(
+            [mode_of_adduct(adduct.split(";")[0]) < 0 for adduct in labels_of(pool.molecule_column("adduct"))]
+        )
         yield from descriptors * (negative - negative.mean())[pool.molecule]
         if pool.has_molecule_column("precursor_mz"):
             # Errors under 0.01 ppm are rounding.
@@ -81,17 +95,17 @@ def _standardised(values: Floats, search: Search) -> Floats:
     return np.clip(ratio(centred, np.array(centred.std())), -5, 5)
 
 
-def _fitted(subject: Subject, features: Floats, molecules: Bools) -> Floats:
-    pool, count = subject.dataset.pool, int(molecules.sum())
-    rows = molecules[pool.molecule]
+def _fitted(train: Training, features: Floats) -> Floats:
+    pool, molecules = train.search.pool, train.search.molecules_of(train.hit)
+    rows, count = molecules[pool.molecule], int(molecules.sum())
     choices = Choices(
         molecule=renumbering(molecules)[pool.molecule[rows]],
         inside=features[:, rows],
         outside=np.zeros((0, count)),
         inside_offset=np.zeros(int(rows.sum())),
         outside_offset=np.full(count, _NEVER),
-        hit=subject.training.hit[rows],
-        weight=np.ones(count),
+        hit=train.hit[rows],
+        weight=train.sample.weight[molecules],
     )
     return most_probable(
         choices, np.zeros(len(features)), _COEFFICIENT_VARIANCE * np.eye(len(features))

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from casmi_spec.core.arrays import Floats
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.metric.terms import exact_mean, reciprocal
 from casmi_spec.metric.ties import first_hit_chances, no_skill
 from casmi_spec.stats.resampling import blocks, generator
 
@@ -38,31 +37,34 @@ def null_scores(subject: Subject, draws: int, tried: int) -> Floats:
     # One sorted array for all molecules: molecule m's distribution function is shifted up by m.
     steps = (np.minimum(reached, 1) + np.arange(n_molecules)[:, None]).ravel()
     gain = np.append(1 / np.arange(1, search.cutoff + 1), 0.0)
+    sample, shift = subject.sample, np.arange(n_molecules)[:, None]
     rng, means = generator(subject.seed), []
     for count in blocks(draws, n_molecules):
-        drawn = np.searchsorted(
-            steps, rng.random((n_molecules, count)) + np.arange(n_molecules)[:, None], "right"
+        # Repeats of a structure are one draw, so they share their luck.
+        luck = rng.random((sample.structure.max() + 1, count))[sample.structure]
+        place = np.minimum(
+            np.searchsorted(steps, luck + shift, "right") - shift * search.cutoff, search.cutoff
         )
-        means.append(
-            gain[np.minimum(drawn - np.arange(n_molecules)[:, None] * search.cutoff, search.cutoff)].mean(
-                axis=0
-            )
-        )
+        means.append(np.average(gain[place], axis=0, weights=sample.weight))
     return np.concatenate(means)
 
 
 def permutation_null(subject: Subject, scores: Floats, tried: int) -> PermutationNull:
     search, level = subject.training.search, _PERCENTILE ** (1 / tried)
+    sample, measure = subject.sample, subject.scored.measure
+    scores = scores.mean() + sample.widening(measure) * (scores - scores.mean())
     adjusted = float(np.quantile(scores, level))
     if (1 - level) * len(scores) < 10:
         # Too few draws lie that far out to rely on them alone.
         adjusted = max(adjusted, float(scores.mean() + scores.std() * NormalDist().inv_cdf(level)))
-    mrr = exact_mean(reciprocal(subject.scored.outcome.rank))
-    above = mrr > adjusted
+    mrr = sample.mean(measure)
+    above = mrr > adjusted + 1e-12
+    tries = f", as the best of {tried:,} tries" if tried > 1 else ""
+    advice = "" if above else " Its score here is no evidence of skill."
     return PermutationNull(
         draws=len(scores),
         mean=float(scores.mean()),
-        closed_form=exact_mean(no_skill(search.size, subject.n_hits, search.cutoff)),
+        closed_form=sample.mean(no_skill(search.size, subject.n_hits, search.cutoff)),
         sd=float(scores.std()),
         p99=float(np.quantile(scores, _PERCENTILE)),
         tried=tried,
@@ -70,6 +72,6 @@ def permutation_null(subject: Subject, scores: Floats, tried: int) -> Permutatio
         concern=not above,
         verdict=(
             f"{subject.policy.name} scores {mrr:.4f}, {'above' if above else 'no more than'} the {adjusted:.4f} that "
-            f"random scores reach 1 time in 100{f' as the best of {tried} tries' * (tried > 1)}."
+            f"random scores reach 1 time in 100{tries}.{advice}"
         ),
     )

@@ -40,6 +40,7 @@ def pool_size(subject: Subject) -> PoolSize:
         subject.scored.outcome.expected[covered],
         _masses(subject)[covered],
     )
+    weight, counted = subject.sample.weight[covered], subject.independent(covered)[covered]
     chance = no_skill(size, subject.n_hits[covered], search.cutoff)
 
     def bands(molecules: Bools) -> list[SizeBand]:
@@ -47,27 +48,29 @@ def pool_size(subject: Subject) -> PoolSize:
             SizeBand(
                 sizes=f"{size[own].min()} to {size[own].max()}",
                 n=own.sum(),
-                mrr=score[own].mean(),
-                no_skill=chance[own].mean(),
+                mrr=np.average(score[own], weights=weight[own]),
+                no_skill=np.average(chance[own], weights=weight[own]),
             )
             for low, high in pairwise(_SIZE_EDGES)
-            if (own := molecules & (size >= low) & (size < high)).any()
+            if (own := molecules & (weight > 0) & (size >= low) & (size < high)).any()
         ]
 
-    everyone = np.zeros(len(size), dtype=int)
-    strata = ((ranks_within(everyone, np.nan_to_num(mass)) - 1) // _MOLECULES_A_MASS_STRATUM).astype(int)
-    overall, falls = _spearman(everyone, size * 1.0, score)
-    within, falls_at_equal_mass = _spearman(strata, size * 1.0, score)
+    everyone = np.zeros(counted.sum(), dtype=int)
+    strata = ((ranks_within(everyone, np.nan_to_num(mass[counted])) - 1) // _MOLECULES_A_MASS_STRATUM).astype(
+        int
+    )
+    overall, falls = _spearman(everyone, size[counted] * 1.0, score[counted])
+    within, falls_at_equal_mass = _spearman(strata, size[counted] * 1.0, score[counted])
     if falls_at_equal_mass:
         verdict = (
-            "Larger pools score less, at equal mass too: expect less wherever pools are larger than here."
+            "Larger pools score less, at equal mass too, so expect a lower score wherever pools are larger."
         )
     elif falls:
-        verdict = "Larger pools score less, but not at equal mass: mass may be the cause."
+        verdict = "Larger pools score less, but not at equal mass, so mass may be the cause."
     else:
         verdict = "The score does not fall measurably with pool size."
     return PoolSize(
-        bands=bands(everyone == 0),
+        bands=bands(weight > 0),
         by_mass={label: bands(own) for label, own in groups_by(mass, "mass").items()},
         correlation=overall,
         correlation_within_mass=within,

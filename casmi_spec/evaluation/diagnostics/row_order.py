@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Bools, Floats, Ints, ranks_within, run_numbers
+from casmi_spec.core.arrays import Bools, Floats, Ints, marked, ranks_within, run_numbers, run_starts
 from casmi_spec.core.defaults import ALPHA
 from casmi_spec.core.results import Record
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject, correlation
@@ -40,7 +40,8 @@ def row_order(subject: Subject) -> RowOrder:
     verdict = "Row order says nothing about the answer beyond the scores."
     if leaking:
         verdict = (
-            f"Row order gives the answer away in {', '.join(leaking)}: a tool that keeps it will be misled."
+            f"Row order gives the answer away in {', '.join(leaking)}. No result here depends on it, but a "
+            "tool that breaks ties by row order will be misled."
         )
     return RowOrder(channels=channels, concern=bool(leaking), verdict=verdict)
 
@@ -61,7 +62,9 @@ def _tested(subject: Subject, channel: Channel) -> ChannelOrder:
     )
     answers = np.flatnonzero(hit & (size > 1))
     # One structure asked twice gets the same rows twice, and is one observation.
-    answers = answers[np.unique(subject.training.group[channel.molecule[answers]], return_index=True)[1]]
+    counted = subject.independent(marked(channel.molecule[answers], len(subject.sample)))
+    answers = answers[counted[channel.molecule[answers]]]
+    answers = answers[run_starts(channel.molecule[answers])]
     deviation = np.sqrt(((size[answers] + 1) / (size[answers] - 1) / 12).sum())
     return ChannelOrder(
         among="ties" if follows_scores else "all rows",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Bools, Floats, marked, stable_hashes
+from casmi_spec.core.arrays import Bools, Floats
 from casmi_spec.core.defaults import ALPHA
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Record
@@ -33,13 +33,7 @@ class SensorFailure(Diagnostic):
 
 
 def sensor_failure(subject: Subject) -> SensorFailure:
-    pool = subject.dataset.pool
-    # One molecule a structure, since repeats of one are not independent.
-    covered = np.flatnonzero(subject.n_hits > 0)
-    covered = covered[np.argsort(stable_hashes(pool.ids[covered]))]
-    counted = marked(
-        covered[np.unique(subject.training.group[covered], return_index=True)[1]], pool.n_molecules
-    )
+    counted = subject.independent(subject.n_hits > 0)
     sensors = [(f"policy {subject.policy.name}", subject.scored.outcome), *subject.alone.items()]
     tests = [
         test
@@ -54,14 +48,14 @@ def sensor_failure(subject: Subject) -> SensorFailure:
     if found:
         top = tests[0]
         verdict = (
-            f"Misses cluster by {', '.join(found)}. The clearest: {top.sensor} misses {top.miss_rate:.0%} where "
+            f"Misses cluster by {', '.join(found)}. Most clearly, {top.sensor} misses {top.miss_rate:.0%} where "
             f"{top.column} is {top.worst}, and {top.miss_rate_elsewhere:.0%} elsewhere."
         )
     else:
         verdict = (
             "Misses do not cluster by any column."
             if tests
-            else "No column has groups large enough to test; give --molecules."
+            else "No column has groups large enough to test whether misses cluster; give more with --molecules."
         )
     return SensorFailure(tests=tests, concern=bool(found), verdict=verdict)
 

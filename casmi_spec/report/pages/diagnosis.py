@@ -7,7 +7,7 @@ import numpy as np
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.diagnostics.base import Diagnostic
 from casmi_spec.evaluation.diagnostics.diagnose import Diagnosis
-from casmi_spec.evaluation.diagnostics.witnesses import Witnesses
+from casmi_spec.evaluation.diagnostics.redundancy import Redundancy
 from casmi_spec.report.page import Block, Chart, Page, PageTable, Text, signed
 from casmi_spec.report.pages.common import BLUE, GREY, data_notes
 
@@ -105,7 +105,7 @@ def _misses(result: Diagnosis) -> Iterator[Block]:
     yield _verdict(result.sensor_failure)
 
 
-def _draw_matrix(witnesses: Witnesses, axes: "Axes") -> None:
+def _draw_matrix(witnesses: Redundancy, axes: "Axes") -> None:
     names = witnesses.channels
     matrix = np.eye(len(names))
     for pair in witnesses.pairs:

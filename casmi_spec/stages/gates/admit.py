@@ -1,6 +1,5 @@
 from typing import Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from casmi_spec.core.arrays import Floats
@@ -12,7 +11,6 @@ from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.search import Search
 from casmi_spec.stages.target import Targeted
 from casmi_spec.stages.training import Training
-from casmi_spec.stats.resampling import grouped_folds, standard_error
 
 _INNER_FOLDS = 3
 
@@ -41,29 +39,34 @@ class AdmitChannels(Action, Targeted):
         return True
 
     def fit(self, training: Training, ranking: Ranker) -> Self:
-        channels = training.search.channels
+        channels, sample = training.search.channels, training.sample
         recall = {
-            each.name: training.mean(training.alone(each).recall) for each in self.channels(training.search)
+            each.name: sample.mean(training.alone(each).recall) for each in self.channels(training.search)
         }
         weak = sorted(
             (name for name in recall if recall[name] < (self.min_recall or 0)), key=recall.__getitem__
         )
         dropped = weak[: len(channels) - 1]
-        while self.min_cost_in_errors is not None and len(dropped) < len(channels) - 1:
+        # With one structure there are no inner folds, and so no evidence against any channel.
+        while (
+            self.min_cost_in_errors is not None
+            and sample.n_structures > 1
+            and len(dropped) < len(channels) - 1
+        ):
             with_all = _out_of_fold(training, ranking, dropped)
             costs = {
-                name: (with_all - _out_of_fold(training, ranking, [*dropped, name])) * training.weight
+                name: with_all - _out_of_fold(training, ranking, [*dropped, name])
                 for name in recall
                 if name not in dropped
             }
             within_noise = [
                 name
                 for name, cost in costs.items()
-                if cost.mean() <= self.min_cost_in_errors * standard_error(cost, training.group)
+                if sample.mean(cost) <= self.min_cost_in_errors * sample.standard_error(cost)
             ]
             if not within_noise:
                 break
-            dropped.append(min(within_noise, key=lambda name: float(costs[name].mean())))
+            dropped.append(min(within_noise, key=lambda name: sample.mean(costs[name])))
         return self.having(learned=sorted(dropped))
 
     def apply(self, search: Search, holds: Holds) -> Effect:
@@ -77,11 +80,10 @@ def _out_of_fold(training: Training, ranking: Ranker, without: list[str]) -> Flo
     training = training.on(
         training.search.with_channels(c for c in training.search.channels if c.name not in without)
     )
-    fold = grouped_folds(training.group, _INNER_FOLDS, seed=0)
-    scores = np.zeros(len(fold))
-    for held_out in (fold == number for number in np.unique(fold)):
-        if not held_out.all():
-            test = training.take(held_out)
-            lists = Lists.ranked(test.search, ranking.fit(training.take(~held_out)).apply(test.search))
-            scores[held_out] = test.outcome(lists.candidate, lists.tie).expected
-    return scores
+
+    def scores(model: Ranker, test: Training) -> Floats:
+        lists = Lists.ranked(test.search, model.apply(test.search))
+        return test.outcome(lists.candidate, lists.tie).expected
+
+    folds = training.sample.folds(_INNER_FOLDS, seed=0)
+    return folds.joined(list(training.out_of_fold(folds.held_out(), ranking.fit, scores)))
