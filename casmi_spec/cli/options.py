@@ -63,9 +63,8 @@ class_prior = click.option(
     "--class-prior",
     type=NUMBERS,
     metavar="P1,P2,P3",
-    default=",".join(map(str, defaults.CLASS_PRIOR)),
-    show_default=True,
-    help="The shares of classes 1, 2 and 3.",
+    help="The shares of novelty classes 1, 2 and 3.  "
+    f"[default: the policy's own, or else {','.join(map(str, defaults.CLASS_PRIOR))}]",
 )
 seed = click.option(
     "--seed",
@@ -115,11 +114,12 @@ data = together(candidates, truth, molecules, masks, class_prior)
 def data_arguments(options: dict[str, Any], *, keep_prior: bool = False) -> dict[str, Any]:
     """The options of `data` as the API takes them, and the rest as they are."""
     arguments = {**options, "candidates": list(options["candidates"]) or None}
-    prior = arguments["class_prior"] if keep_prior else arguments.pop("class_prior")
+    if arguments["class_prior"] is None:
+        del arguments["class_prior"]
     if runs := arguments.pop("masks"):
         if arguments["candidates"]:
             raise click.UsageError("give --candidates or --masks, not both")
         from casmi_spec.data.masks import Masks
 
-        arguments["candidates"] = Masks(runs[0], runs[1], runs[2], prior)
+        arguments["candidates"] = Masks(runs[0], runs[1], runs[2])
     return arguments
