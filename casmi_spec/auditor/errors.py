@@ -13,15 +13,15 @@ from casmi_spec.io.nulls import NULL_WORDS
 
 def rejections(submission: Submission, profile: MetricProfile) -> Iterator[Finding]:
     if error := submission.encoding_error:
-        yield finding(
-            "wrong-encoding", "the file's encoding is not UTF-8", "save it as 'CSV UTF-8'", error.line
-        )
+        yield finding("wrong-encoding", error.problem, error.remedy, error.line)
         return
     yield from _missing_columns(submission)
     if line := submission.unclosed_quote:
         yield finding("unclosed-quote", "a quote is never closed", "close it or remove it", line)
     elif not submission.rows:
-        yield finding("no-rows", "the file has no rows", "write one row a molecule", submission.header.line)
+        yield finding(
+            "no-rows", "the file has no rows", "write one row for each molecule", submission.header.line
+        )
     yield from _row_errors(submission, profile)
 
 
@@ -54,12 +54,12 @@ def _row_errors(submission: Submission, profile: MetricProfile) -> Iterator[Find
                 "null-cell", _null(ID, molecule), "give the id, or delete the row", line, molecule or None
             )
         elif first_line.setdefault(molecule, line) != line:
-            cause = "; the file has one row a guess" if one_row_a_guess else ""
+            cause = "; the file has one row for each guess" if one_row_a_guess else ""
             message = f"the id is also on line {first_line[molecule]}{cause}"
             yield finding(
-                "repeated-id", message, "write one row a molecule (--fix merges them)", line, molecule
+                "repeated-id", message, "write one row for each molecule (--fix merges them)", line, molecule
             )
-        if cell in NULL_WORDS:
+        if cell in NULL_WORDS and not guesses:
             yield finding(
                 "null-cell", _null(SMILES, cell), "give at least one guess (--fix does)", line, molecule
             )

@@ -1,13 +1,13 @@
 """What the auditor and the repair both need to know about guesses."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.lookup import Outline
 from casmi_spec.core import limits
-from casmi_spec.core.profiles import MetricProfile
+
+# No SMILES starts like this.
+_CONTINUES_AN_INCHI = re.compile(r"[\d/+(-]")
 
 
 def is_saved_list(guess: str) -> bool:
@@ -41,23 +41,22 @@ def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
     return {guess: pieces for guess, pieces in (split | listed).items() if are_guesses(guess, pieces)}
 
 
-def earlier_twins(
-    lists: Sequence[Sequence[str]], outline: Mapping[str, Outline], profile: MetricProfile
-) -> list[dict[int, int]]:
-    """For each list, the index of each guess that has an earlier one's key, and that one's index."""
-    colliding = []
-    for guesses in lists:
-        distinct = [guess for guess in dict.fromkeys(guesses) if outline[guess].status == "ok"]
-        uses = Counter(outline[guess].skeleton for guess in distinct)
-        colliding.append({guess for guess in distinct if uses[outline[guess].skeleton] > 1})
-    key = lookup.keys(sorted(set().union(*colliding)), profile)
-    twins = []
-    for guesses, keyed in zip(lists, colliding, strict=True):
-        first: dict[str, int] = {}
-        seen = {
-            index: first.setdefault((key[guess] if guess in keyed else "") or f"as written {guess}", index)
-            for index, guess in enumerate(guesses)
-            if outline[guess].status == "ok"
-        }
-        twins.append({index: earlier for index, earlier in seen.items() if earlier != index})
-    return twins
+def split_around_inchis(cells: Iterable[str]) -> list[str]:
+    """The guesses in a row's cells, with each InChI whole although its commas and semicolons had split it."""
+    guesses: list[str] = []
+    for cell in cells:
+        separator = ","
+        for piece in map(str.strip, cell.split(";")):
+            if guesses and is_inchi(guesses[-1]) and _CONTINUES_AN_INCHI.match(piece):
+                guesses[-1] += separator + piece
+                separator = ";"
+            elif piece:
+                guesses.append(piece)
+                separator = ";"
+            else:
+                separator += ";"
+    return guesses
+
+
+def is_inchi(guess: str) -> bool:
+    return guess.startswith("InChI=")

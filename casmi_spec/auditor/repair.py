@@ -1,17 +1,17 @@
 """Repairing a submission. No SMILES is rewritten, and no guess that could score moves down or out."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
 from casmi_spec.auditor.errors import near_ids
 from casmi_spec.auditor.findings import Change
-from casmi_spec.auditor.guesses import earlier_twins, joined_guesses
+from casmi_spec.auditor.guesses import is_inchi, joined_guesses, split_around_inchis
+from casmi_spec.auditor.long_form import in_rank_order
 from casmi_spec.auditor.shape import Shape, intended_shape
 from casmi_spec.chem import lookup
+from casmi_spec.chem.matcher import earlier_with_same_key
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.submission import FALLBACK_GUESS, Row, Submission, split_guesses
-from casmi_spec.io.layout import normal_name
+from casmi_spec.data.submission import FALLBACK_GUESS, Submission
 from casmi_spec.io.nulls import NULL_WORDS
 
 Lists = dict[str, list[str]]
@@ -35,7 +35,7 @@ def repaired(
         lists = _with_ids(lists, ids, changes)
     if not lists:
         raise InputError(f"{submission.name}: cannot be repaired: it has no row with an id")
-    lists = _useful(_unjoined(lists, changes), profile, changes)
+    lists = _useful(_unjoined(_without_inchis(lists, changes), changes), profile, changes)
     for molecule, guesses in lists.items():
         if not guesses:
             guesses.append(FALLBACK_GUESS)
@@ -44,7 +44,7 @@ def repaired(
 
 
 def _gathered(shape: Shape, changes: list[Change]) -> Lists:
-    """One list a molecule, from however many rows and columns it was spread over."""
+    """One list for each molecule, from however many rows and columns it was spread over."""
     header = shape.submission.header.fields
     used = {shape.id_column, *shape.guess_columns}
     changes += [
@@ -52,11 +52,11 @@ def _gathered(shape: Shape, changes: list[Change]) -> Lists:
     ]
     lists: Lists = {}
     for row in shape.submission.rows:
-        lists.setdefault(_cell(row, shape.id_column), [])
+        lists.setdefault(row.cell(shape.id_column), [])
     seen = set()
-    for row in _in_rank_order(shape):
-        molecule = _cell(row, shape.id_column)
-        cells = [_cell(row, column) for column in shape.guess_columns]
+    for row in in_rank_order(shape):
+        molecule = row.cell(shape.id_column)
+        cells = [row.cell(column) for column in shape.guess_columns]
         if surplus := [cell for cell in row.fields[len(header) :] if cell.strip()]:
             if shape.guess_columns[-1] != len(header) - 1:
                 raise InputError(
@@ -67,43 +67,10 @@ def _gathered(shape: Shape, changes: list[Change]) -> Lists:
         if molecule in seen and molecule not in NULL_WORDS:
             changes.append(Change(action="merged a repeated row", molecule_id=molecule))
         seen.add(molecule)
-        lists[molecule] += [
-            guess for cell in cells + surplus if cell not in NULL_WORDS for guess in split_guesses(cell)
-        ]
+        lists[molecule] += split_around_inchis(cell for cell in cells + surplus if cell not in NULL_WORDS)
     for molecule in sorted(NULL_WORDS.intersection(lists)):
         changes.append(Change(action="dropped the rows with no id", smiles=";".join(lists.pop(molecule))))
     return lists
-
-
-def _cell(row: Row, column: int) -> str:
-    return row.fields[column] if column < len(row.fields) else ""
-
-
-def _in_rank_order(shape: Shape) -> list[Row]:
-    """With one row a guess, a rank or score column decides. Its ties go by a hash, as row order may leak."""
-    rows, names = shape.submission.rows, [normal_name(name) for name in shape.submission.header.fields]
-    if "channel" in names:
-        listed = {(_cell(row, shape.id_column), _cell(row, names.index("channel"))) for row in rows}
-        if len(listed) > len({molecule for molecule, _ in listed}):
-            raise InputError(
-                f"{shape.submission.name}: cannot be repaired: it holds several channels' candidates, whose "
-                "scores do not compare; fuse them with `casmi-spec apply`"
-            )
-    for name, sign in (("rank", 1), ("score", -1)):
-        if name in names:
-            column = names.index(name)
-            hashed = sorted(
-                rows, key=lambda row: sha256(_cell(row, shape.guess_columns[0]).encode()).digest()
-            )
-            return sorted(hashed, key=lambda row: _sort_value(_cell(row, column), sign))
-    return rows
-
-
-def _sort_value(cell: str, sign: int) -> float:
-    try:
-        return float("inf") if cell.strip() in NULL_WORDS else sign * float(cell.replace(",", "."))
-    except ValueError:
-        return float("inf")
 
 
 def _with_ids(lists: Lists, ids: Sequence[str], changes: list[Change]) -> Lists:
@@ -128,6 +95,20 @@ def _with_ids(lists: Lists, ids: Sequence[str], changes: list[Change]) -> Lists:
     return kept | {molecule: [] for molecule in ids if molecule not in kept}
 
 
+def _without_inchis(lists: Lists, changes: list[Change]) -> Lists:
+    """The contest reads an InChI as an invalid guess. Its SMILES takes the same slot."""
+    smiles = lookup.inchis_as_smiles(
+        guess for guesses in lists.values() for guess in guesses if is_inchi(guess)
+    )
+    changes += [
+        Change(action="converted an InChI to SMILES", molecule_id=molecule, smiles=guess)
+        for molecule, guesses in lists.items()
+        for guess in guesses
+        if guess in smiles
+    ]
+    return {molecule: [smiles.get(guess, guess) for guess in guesses] for molecule, guesses in lists.items()}
+
+
 def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
     """The first piece keeps the slot and the others go last, so that no other guess moves down."""
     pieces = joined_guesses({guess for guesses in lists.values() for guess in guesses})
@@ -144,7 +125,7 @@ def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
 
 def _useful(lists: Lists, profile: MetricProfile, changes: list[Change]) -> Lists:
     outline = lookup.outlines(guess for guesses in lists.values() for guess in guesses)
-    twins = earlier_twins(list(lists.values()), outline, profile)
+    twins = earlier_with_same_key(list(lists.values()), profile)
     useful: Lists = {}
     for (molecule, guesses), twin_of in zip(lists.items(), twins, strict=True):
         kept = useful[molecule] = []

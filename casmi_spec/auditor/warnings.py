@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from casmi_spec.auditor.findings import Finding, finding
-from casmi_spec.auditor.guesses import earlier_twins, is_saved_list, joined_guesses
+from casmi_spec.auditor.guesses import is_inchi, is_saved_list, joined_guesses
 from casmi_spec.chem import lookup
+from casmi_spec.chem.matcher import earlier_with_same_key
 from casmi_spec.core import limits
 from casmi_spec.core.errors import clipped, counted
 from casmi_spec.core.profiles import MetricProfile
@@ -29,7 +30,13 @@ def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> 
     distinct = list(dict.fromkeys(guess for entry in entries for guess in entry.guesses))
     outline = lookup.outlines(distinct)
     joined = joined_guesses(distinct)
-    twins = earlier_twins([entry.guesses for entry in entries], outline, profile)
+    twins = earlier_with_same_key([entry.guesses for entry in entries], profile)
+    flat = lookup.flat_smiles(
+        entry.guesses[index]
+        for entry, twin_of in zip(entries, twins, strict=True)
+        for pair in twin_of.items()
+        for index in pair
+    )
     for (line, molecule, _, guesses), twin_of in zip(entries, twins, strict=True):
         for index, guess in enumerate(guesses):
             status, shown, at = (
@@ -45,14 +52,14 @@ def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> 
                 yield finding("joined-guesses", message, "join guesses with ';' (--fix does)", *at)
             if status != "ok":
                 code, problem = _NO_KEY[status]
-                cause = " but an InChI" if guess.startswith("InChI=") else ""
-                yield finding(code, f"{shown} {problem}{cause}", _FREES, *at)
+                cause, remedy = (" but an InChI", "--fix converts it") if is_inchi(guess) else ("", _FREES)
+                yield finding(code, f"{shown} {problem}{cause}", remedy, *at)
                 continue
             if index in twin_of:
                 earlier = guesses[twin_of[index]]
                 if earlier == guess:
                     kind = "the same text"
-                elif outline[earlier].flat == outline[guess].flat:
+                elif flat[earlier] == flat[guess]:
                     kind = "a stereoisomer or another spelling"
                 else:
                     kind = "a tautomer, or another charge or isotope"

@@ -1,16 +1,43 @@
 """Reading bytes within a limit, and writing without ever losing anything."""
 
+import errno
 import glob
 import gzip
+import io
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, cast
 
-from casmi_spec.core.errors import InputError
+from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.file_kinds import HEAD_BYTES, kind_by_content
 
 PathLike = str | os.PathLike[str]
+
+_COMPRESSIONS = {
+    ".gz": "gzip",
+    ".bz2": "bz2",
+    ".zst": "zstd",
+    ".zstd": "zstd",
+    ".lz4": "lz4",
+    ".br": "brotli",
+}
+_NEVER_TEXT = (
+    ".parquet",
+    ".pq",
+    ".feather",
+    ".arrow",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".docx",
+    ".pdf",
+    ".png",
+    ".pkl",
+)
+_NEVER_TEXT += (".pickle", ".joblib", ".zip", ".xz", ".7z", ".tar", ".tgz")
 
 
 def bundled(relative: str) -> Path:
@@ -24,13 +51,34 @@ def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
+def compression_of(path: Path) -> str | None:
+    """Arrow's name for the compression that the last extension names."""
+    return _COMPRESSIONS.get(path.suffix.lower())
+
+
+def _uncompressed_name(path: Path) -> Path:
+    return path.with_suffix("") if compression_of(path) else path
+
+
 def format_suffix(path: Path) -> str:
     """The extension that names the format: `.csv` for `a.CSV.gz`."""
-    return (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
+    return _uncompressed_name(path).suffix.lower()
 
 
 def bare_name(path: Path) -> str:
-    return (path.with_suffix("") if is_gzipped(path) else path).stem
+    return _uncompressed_name(path).stem
+
+
+def open_bytes(path: Path) -> BinaryIO:
+    """The file's content, decompressed."""
+    if compression_of(path) is None:
+        return path.open("rb")
+    if compression_of(path) == "gzip":
+        # Without Arrow, so that an audit starts quickly.
+        return cast(BinaryIO, gzip.open(path))
+    import pyarrow as pa
+
+    return io.BufferedReader(pa.input_stream(str(path), compression_of(path)))
 
 
 @contextmanager
@@ -49,16 +97,39 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_head(path: Path, size: int) -> bytes:
     """Up to `size` bytes, decompressed."""
-    with reading(path), gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
+    with reading(path), open_bytes(path) as stream:
         return stream.read(size)
 
 
 class EncodingError(InputError):
-    def __init__(self, name: object, line: int) -> None:
-        super().__init__(
-            f"{name}:{line}: the file's encoding is not UTF-8; save it as UTF-8 (in Excel, 'CSV UTF-8')"
-        )
-        self.line = line
+    """A file is not UTF-8 text."""
+
+    def __init__(
+        self,
+        name: object,
+        line: int,
+        problem: str = "the file's encoding is not UTF-8",
+        remedy: str = "save it as UTF-8 (in Excel, 'CSV UTF-8')",
+    ) -> None:
+        super().__init__(f"{name}:{line}: {problem}; {remedy}")
+        self.line, self.problem, self.remedy = line, problem, remedy
+
+
+def require_text(head: bytes, name: object) -> None:
+    """Name the kind of a file whose first bytes show that it is something other than plain text."""
+    if kind := kind_by_content(head):
+        raise EncodingError(name, 1, f"the file is {kind[0]}, not plain text", kind[1])
+
+
+def unreadable_as(path: Path, error: Exception) -> InputError:
+    """For a file that the reader of its extension gave up on."""
+    suffix, kind = format_suffix(path), kind_by_content(read_head(path, HEAD_BYTES))
+    if kind and not kind[1].endswith(suffix):
+        return InputError(f"{path}: is not readable as {suffix}, because it is {kind[0]}; {kind[1]}")
+    return InputError(
+        f"{path}: is not readable as {suffix} ({clipped(str(error), 200)}); check that it is whole, "
+        "that each column has one type, and that its extension names its format"
+    )
 
 
 def decoded(content: bytes, name: object, first_line: int = 1) -> str:
@@ -73,6 +144,7 @@ def decoded(content: bytes, name: object, first_line: int = 1) -> str:
 
 def read_text(path: Path, limit: int) -> str:
     content = read_head(path, limit + 1)
+    require_text(content, path)
     if len(content) > limit:
         size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
         raise InputError(f"{path}: is over the limit of {size} for this kind of file; is it the right one?")
@@ -112,15 +184,27 @@ def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[object
             raise InputError(f"{target}: is named for two outputs; give each its own path")
 
 
+def require_suffix(output: PathLike | None, suffixes: Sequence[str], what: str) -> None:
+    """Refuse an output whose extension names another format. No extension names none, and is accepted.
+
+    `what` starts the remedy, as in "a model is JSON".
+    """
+    if output is not None and (suffix := format_suffix(Path(output))) not in ("", *suffixes):
+        raise InputError(
+            f"{output}: cannot be written as {suffix}; {what}, so name it {' or '.join(suffixes)}"
+        )
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[None]:
     """Turn a failure to write `path` into a message."""
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror or error}); choose another path"
-        ) from None
+        reason = os.strerror(error.errno) if error.errno else error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "free some space, or write to another disk" if is_full else "choose another path"
+        raise InputError(f"{path}: cannot be written ({reason}); {remedy}") from None
 
 
 @contextmanager
@@ -141,6 +225,17 @@ def atomic_path(output: PathLike, inputs: Iterable[object] = ()) -> Iterator[Pat
 
 
 def write_text(output: PathLike, text: str, inputs: Iterable[object] = ()) -> None:
-    content = text.encode()
+    """Atomically, and compressed if the name says so."""
+    path, content = Path(output), text.encode()
+    if format_suffix(path) in _NEVER_TEXT:
+        raise InputError(
+            f"{output}: this output is text, not {format_suffix(path)}; give it another extension"
+        )
     with atomic_path(output, inputs) as temporary:
-        temporary.write_bytes(gzip.compress(content, mtime=0) if is_gzipped(Path(output)) else content)
+        if compression_of(path) is None:
+            temporary.write_bytes(content)
+        else:
+            import pyarrow as pa
+
+            with pa.output_stream(str(temporary), compression_of(path)) as stream:
+                stream.write(content)

@@ -4,30 +4,42 @@ import csv
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from casmi_spec.core import limits
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.core.files import EncodingError, PathLike, format_suffix, read_text, write_text
+from casmi_spec.core.file_kinds import kind_by_suffix
+from casmi_spec.core.files import (
+    EncodingError,
+    PathLike,
+    format_suffix,
+    read_text,
+    require_suffix,
+    write_text,
+)
+from casmi_spec.core.profiles import CASMI26, MetricProfile
 from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.nulls import NULL_WORDS
+from casmi_spec.io.source import Source, is_delimited, is_path
 
-SubmissionSource = Any
-"""A path, a pandas or Arrow table, or a mapping from id to guesses."""
+SubmissionSource: TypeAlias = "Source | Mapping[Any, Any] | Submission"
+"""A path, a table in memory, or a mapping from id to guesses."""
 
 ID, SMILES = "molecule_id", "smiles"
 # Valid, so the row is accepted, and never a molecule's answer, so it cannot score by luck.
 FALLBACK_GUESS = "[He]"
-# Listed here because `tables.read` loads Arrow, which a plain audit does without.
-_NOT_TEXT_TABLES = (".parquet", ".pq", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods")
 
 
 class Row(NamedTuple):
     line: int
     fields: list[str]
+
+    def cell(self, column: int) -> str:
+        """Empty past the row's end."""
+        return self.fields[column] if column < len(self.fields) else ""
 
 
 class SubmissionRow(NamedTuple):
@@ -50,20 +62,25 @@ class Submission:
     unclosed_quote: int | None = None
     """The line of a quote that swallows the rest of the file."""
     encoding_error: EncodingError | None = None
+    failed_guess_keeps_slot: bool = False
+    """If so, an empty guess before the last stays in the list, and a row may have only failed guesses."""
 
     @cached_property
     def entries(self) -> list[SubmissionRow]:
-        """One for each row; none if a required column is absent. A cell past the row's end is empty."""
+        """One for each row; none if a required column is absent."""
         if ID not in self.header.fields or SMILES not in self.header.fields:
             return []
         columns = self.header.fields.index(ID), self.header.fields.index(SMILES)
         entries = []
-        for line, fields in self.rows:
-            molecule, cell = (fields[column] if column < len(fields) else "" for column in columns)
-            entries.append(
-                SubmissionRow(line, molecule, cell, [] if cell in NULL_WORDS else split_guesses(cell))
-            )
+        for row in self.rows:
+            molecule, cell = map(row.cell, columns)
+            entries.append(SubmissionRow(row.line, molecule, cell, self._guesses(cell)))
         return entries
+
+    def _guesses(self, cell: str) -> list[str]:
+        if self.failed_guess_keeps_slot:
+            return [piece.strip() for piece in cell.rstrip("; \t\r\n").split(";")]
+        return [] if cell in NULL_WORDS else split_guesses(cell)
 
     def lists(self) -> dict[str, list[str]]:
         return {entry.molecule_id: entry.guesses for entry in self.entries}
@@ -88,38 +105,59 @@ def parse_submission(text: str, name: str, delimiter: str = ",", header_line: in
     return Submission(name, text, rows[0] if rows else Row(1, []), rows[1:], unclosed)
 
 
-def _is_columns(source: Mapping[object, object]) -> bool:
+def _is_columns(source: Mapping[Any, object]) -> bool:
     """Either name will do, so that a table with the other misnamed is not taken for a mapping of ids."""
     return any(str(name).strip().lower() in (ID, SMILES) for name in source)
 
 
 def _cell_of(guesses: object) -> object:
     """A None in a list, where a generator made no structure, is an invalid guess and keeps its rank."""
-    if isinstance(guesses, str) or not isinstance(guesses, Iterable):
-        return guesses
+    if isinstance(guesses, str | bytes) or not isinstance(guesses, Iterable):
+        return guesses.decode(errors="replace") if isinstance(guesses, bytes) else guesses
     return ";".join(map(str, guesses))
 
 
-def read_submission(source: SubmissionSource) -> Submission:
-    """Anything but a CSV file is judged as the CSV file that it would be saved as."""
+def read_submission(source: SubmissionSource, profile: MetricProfile = CASMI26) -> Submission:
+    """Anything but a CSV file is judged as the CSV file that it would be saved as, with lists joined by ';'."""
+    return replace(_read(source), failed_guess_keeps_slot=profile.failed_guess_keeps_slot)
+
+
+def _read(source: SubmissionSource) -> Submission:
     if isinstance(source, Submission):
         return source
-    is_file = isinstance(source, str | os.PathLike)
-    name = os.fspath(source) if is_file else "submission"
     if isinstance(source, Mapping) and not _is_columns(source):
         cells = ((molecule, _cell_of(guesses)) for molecule, guesses in source.items())
-        return parse_submission(csv_text([(ID, SMILES), *cells]), name)
-    if not is_file or format_suffix(Path(source)) in _NOT_TEXT_TABLES:
-        from casmi_spec.io.layout import Layout
-        from casmi_spec.io.read import read_table
+        return parse_submission(csv_text([(ID, SMILES), *cells]), "submission")
+    if not is_path(source):
+        return _from_table(source, "submission")
+    path, name = Path(source), os.fspath(source)
+    if format_suffix(path) == ".zip":
+        from casmi_spec.io.archive import only_file
 
-        table = read_table(source, Layout(()), name)
-        rows = zip(*(column.to_pylist() for column in table.data.columns), strict=True)
-        return parse_submission(csv_text([table.written_names, *rows]), name)
+        with only_file(path) as file:
+            return replace(_read(file), name=name)
+    if not is_delimited(path):
+        return _from_table(path, name)
+    if kind := kind_by_suffix(format_suffix(path)):
+        raise InputError(f"{name}: is {kind[0]}, which is not read as a submission; {kind[1]}")
     try:
-        return parse_submission(read_text(Path(source), limits.SUBMISSION_BYTES), name)
+        return parse_submission(read_text(path, limits.SUBMISSION_BYTES), name)
     except EncodingError as error:
         return Submission(name, "", Row(1, []), [], encoding_error=error)
+
+
+def _from_table(source: Source, name: str) -> Submission:
+    # Imported here so that a plain audit starts without Arrow.
+    from casmi_spec.io.layout import Layout
+    from casmi_spec.io.read import read_table
+
+    table = read_table(source, Layout(()), name)
+    columns = ([_cell_of(cell) for cell in column.to_pylist()] for column in table.data.columns)
+    return parse_submission(csv_text([table.written_names, *zip(*columns, strict=True)]), name)
+
+
+def require_submission_name(output: PathLike | None) -> None:
+    require_suffix(output, (".csv",), "a submission is a CSV file")
 
 
 def write_submission(
@@ -128,7 +166,6 @@ def write_submission(
     """A molecule with no guess gets the fallback, since the contest rejects an empty row."""
     if unusable := [molecule for molecule in lists if molecule in NULL_WORDS]:
         raise InputError(f"the contest would read the id {examples(unusable)} as a missing value; rename it")
-    if format_suffix(Path(output)) in (*_NOT_TEXT_TABLES, ".tsv"):
-        raise InputError(f"{output}: a submission is a CSV file; name it .csv")
+    require_submission_name(output)
     rows = ((molecule, ";".join(guesses) or FALLBACK_GUESS) for molecule, guesses in lists.items())
     write_text(output, csv_text([(ID, SMILES), *rows]), inputs)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casmi_spec.core import limits
-from casmi_spec.core.errors import InputError
+from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import reading, writing
 
 
@@ -49,3 +49,17 @@ def unpacked(path: Path) -> Iterator[Path]:
         except InputError as error:
             error.args = (str(error).replace(str(folder), str(path)),)
             raise
+
+
+@contextmanager
+def only_file(path: Path) -> Iterator[Path]:
+    """The one file of an archive, as pandas reads and writes `table.csv.zip`."""
+    with unpacked(path) as folder:
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        if len(files) != 1 or is_zip(files[0]):
+            held = examples(file.name for file in files) or "no file"
+            raise InputError(
+                f"{path}: is a zip archive that holds {held}, where one table is expected; unpack it and name "
+                "the table, or give an engine's output to `casmi-spec import`"
+            )
+        yield files[0]

@@ -5,6 +5,7 @@ These go through buffers instead.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,15 +71,31 @@ def each_text(column: Column) -> Iterator[str]:
         yield from column.slice(start, _SLICE).to_pylist()
 
 
+def is_list(kind: Any) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def joined_lists(column: Column, separator: str) -> Column:
+    """Each list as one text. A null among its items is written `None`, so that it keeps its place."""
+    lists = _whole(column).cast(pa.large_list(pa.large_string()))
+    items = pc.coalesce(lists.values, from_texts(["None"])[0])
+    joined = pc.binary_join(pa.LargeListArray.from_arrays(lists.offsets, items), from_texts([separator])[0])
+    return pc.if_else(pc.is_valid(lists), joined, from_texts([""])[0])
+
+
 def as_text(column: Column) -> Column:
     """Any scalar column as strings, with null as the empty string."""
+    if pa.types.is_floating(column.type):
+        # An id that pandas has made a float must not become 1.2345678901e+10.
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            column = column.cast(pa.int64())
     text = column if pa.types.is_string(column.type) else column.cast(pa.large_string())
     return pc.coalesce(text, from_texts([""]).cast(text.type)[0]) if text.null_count else text
 
 
 @dataclass(frozen=True)
 class Coded:
-    """A text column as its distinct values and one integer a row."""
+    """A text column as its distinct values and one integer for each row."""
 
     values: Column
     codes: Ints
@@ -133,7 +150,7 @@ class Coded:
         return list(self.values.to_pylist())
 
     def objects(self) -> Array:
-        """One Python string a row."""
+        """One Python string for each row."""
         return np.array(self.distinct(), dtype=object)[self.codes]
 
     def column(self) -> Column:

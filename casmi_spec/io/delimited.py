@@ -1,7 +1,6 @@
 """Reading CSV and its relatives. Every cell stays text until someone asks for a number."""
 
 import csv
-import gzip
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +15,7 @@ import pyarrow.csv
 
 from casmi_spec.core import limits
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import decoded, is_gzipped, read_head
+from casmi_spec.core.files import compression_of, decoded, open_bytes, read_head, require_text
 from casmi_spec.io.arrow import from_texts, to_mask
 from casmi_spec.io.header import Header, find_header
 from casmi_spec.io.layout import Layout, NoColumnError
@@ -28,11 +27,12 @@ _BATCH_ROWS = 2**14
 
 
 def open_stream(path: Path) -> Any:
-    return pa.input_stream(str(path), compression="gzip" if is_gzipped(path) else None)
+    return pa.input_stream(str(path), compression_of(path))
 
 
 def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[Table]:
     head = read_head(path, limits.HEADER_SEARCH_BYTES)
+    require_text(head, path)
     raw_lines = head.splitlines(keepends=True)
     if len(head) == limits.HEADER_SEARCH_BYTES and len(raw_lines) > 1:
         raw_lines.pop()
@@ -106,7 +106,7 @@ def _records(path: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
 
     def lines() -> Iterator[str]:
         nonlocal ran_out
-        with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
+        with open_bytes(path) as stream:
             split = (line for chunk in stream for line in chunk.splitlines(keepends=True))
             for number, line in enumerate(split, start=1):
                 if number > header.line:

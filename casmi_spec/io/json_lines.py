@@ -1,7 +1,6 @@
 """Reading JSON Lines."""
 
 import codecs
-import io
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -11,8 +10,7 @@ import pyarrow as pa
 import pyarrow.json
 
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import decoded
-from casmi_spec.io.delimited import open_stream
+from casmi_spec.core.files import decoded, open_bytes, require_text
 
 _BATCH_BYTES = 2**23
 # Python writes these, although JSON has no such words. Strings are matched too, so that they are passed over.
@@ -22,9 +20,10 @@ _KINDS = {bool: "true or false", int: "a number", float: "a number", str: "text"
 
 def read_json_lines(path: Path, streaming: bool) -> Iterator[pa.Table]:
     first_line, is_empty = 1, True
-    with open_stream(path) as raw, io.BufferedReader(raw) as stream:
+    with open_bytes(path) as stream:
         while lines := stream.readlines(_BATCH_BYTES if streaming else -1):
             content = b"".join(lines).removeprefix(codecs.BOM_UTF8)
+            require_text(content, path)
             decoded(content, path, first_line)
             if content and not content.isspace():
                 try:
@@ -35,7 +34,7 @@ def read_json_lines(path: Path, streaming: bool) -> Iterator[pa.Table]:
                 is_empty = False
             first_line += len(lines)
     if is_empty:
-        raise InputError(f"{path}: is empty; it needs one JSON object a line")
+        raise InputError(f"{path}: is empty; it needs one JSON object on each line")
 
 
 def _parse(content: bytes) -> pa.Table:
@@ -66,7 +65,7 @@ def _explain(path: Path, lines: Sequence[bytes], first_line: int) -> None:
             record = None
         if not isinstance(record, dict):
             raise InputError(
-                f"{path}:{number}: {clipped(text)!r} is not a JSON object; write one whole object a line"
+                f"{path}:{number}: {clipped(text)!r} is not a JSON object; write one whole object on each line"
             ) from None
         for name, value in record.items():
             kind = _KINDS.get(type(value), "an object")

@@ -1,6 +1,7 @@
 """A user's table once its columns are found: typed access, with errors that give the file and line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,17 @@ import pyarrow.compute as pc
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.io.arrow import Coded, each_text, from_texts, take, to_floats, to_mask
+from casmi_spec.io.arrow import (
+    Coded,
+    Column,
+    each_text,
+    from_texts,
+    is_list,
+    joined_lists,
+    take,
+    to_floats,
+    to_mask,
+)
 from casmi_spec.io.nulls import NULL_WORDS
 from casmi_spec.io.numbers import NotANumberError, parse_numbers
 
@@ -51,12 +62,48 @@ class Table:
             raise InputError(f"{self.name}: has a header but no rows; check that it was written whole")
         return self
 
-    def written_text(self, column: str) -> Coded:
+    def holds_lists(self, column: str) -> bool:
+        return column in self and is_list(self.data[column].type)
+
+    def with_lists_joined(self, column: str, separator: str) -> "Table":
+        """If the column's cells are lists, each becomes one text."""
+        if not self.holds_lists(column):
+            return self
+        with self._as_text(column):
+            joined = joined_lists(self.data[column], separator)
+        return replace(self, data=self.data.set_column(self.data.column_names.index(column), column, joined))
+
+    def exploded(self, column: str) -> "Table":
+        """One row for each item of a column's lists. Other lists of the same lengths are taken item by item."""
+        lengths = {
+            name: _lengths(self.data[name]) for name in self.data.column_names if self.holds_lists(name)
+        }
+        alike = [name for name, counts in lengths.items() if np.array_equal(counts, lengths[column])]
+        table = replace(self, data=self.data.drop_columns(alike)).rows(
+            np.repeat(np.arange(len(self)), lengths[column])
+        )
+        columns = {
+            name: pc.list_flatten(self.data[name]) if name in alike else table.data[name]
+            for name in self.data.column_names
+        }
+        return replace(table, data=pa.table(columns))
+
+    def written_name(self, column: str) -> str:
+        return self.written_names[self.data.column_names.index(column)]
+
+    @contextmanager
+    def _as_text(self, column: str) -> Iterator[None]:
         try:
-            return Coded.of(self.data[column])
+            yield
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             kind = self.data[column].type
-            raise InputError(f"{self.name}: column {column!r} holds {kind}; give one text a row") from None
+            raise InputError(
+                f"{self.name}: column {column!r} holds {kind}; give one value in each cell"
+            ) from None
+
+    def written_text(self, column: str) -> Coded:
+        with self._as_text(column):
+            return Coded.of(self.data[column])
 
     def text(self, column: str) -> Coded:
         """Without stray spaces; null is the empty string."""
@@ -108,6 +155,10 @@ class Table:
         return values.objects() if isinstance(values, Coded) else values
 
 
+def _lengths(lists: Column) -> Ints:
+    return np.nan_to_num(to_floats(pc.list_value_length(lists))).astype(np.int64)
+
+
 def stacked(tables: Sequence[Table]) -> Table:
     """Several files as one table. A column that differs in type becomes text; one that a file lacks is empty."""
     if len(tables) == 1:
@@ -121,7 +172,7 @@ def stacked(tables: Sequence[Table]) -> Table:
     for name in names:
         alike = len({table.data[name].type for table in tables if name in table}) == 1
         held = [
-            table.data.select([name] * (name in table))
+            table.data.select([name] if name in table else [])
             if alike or name not in table
             else pa.table({name: table.written_text(name).column()})
             for table in tables

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,40 +11,78 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped, examples
-from casmi_spec.core.files import PathLike, atomic_path, format_suffix, is_gzipped
-from casmi_spec.io.arrow import Column
+from casmi_spec.core.files import PathLike, atomic_path, compression_of, format_suffix
+from casmi_spec.io.arrow import Column, from_texts
 from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.layout import distinct_names
-from casmi_spec.io.read import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
+from casmi_spec.io.source import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
 
 _BATCH_ROWS = 2**15
+_DELIMITERS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t", ".tabular": "\t", ".psv": "|"}
+_FEATHER_FILES = (".feather", ".arrow", ".ipc")
+_WRITABLE = (*_DELIMITERS, *PARQUET_SUFFIXES, *JSON_LINES_SUFFIXES, *_FEATHER_FILES, ".xlsx")
+_STARTS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
-def write_table(data: pa.Table | Mapping[str, Any], output: PathLike, inputs: Iterable[object] = ()) -> None:
-    write_pieces([data if isinstance(data, pa.Table) else pa.table(data)], output, inputs)
+def is_writable(output: PathLike) -> bool:
+    path = Path(output)
+    return format_suffix(path) in _WRITABLE and not (format_suffix(path) == ".xlsx" and compression_of(path))
+
+
+def require_writable(*outputs: PathLike | None) -> None:
+    """Refuse an extension that no table is written in. Call it before any long work."""
+    for output in outputs:
+        if output is not None and not is_writable(output):
+            raise InputError(
+                f"{output}: a table cannot be written with this extension; name it .csv, .tsv, .jsonl, .parquet, "
+                ".feather or .xlsx (add .gz, .bz2, .zst or .lz4 to compress text)"
+            )
+
+
+def write_table(
+    data: pa.Table | Mapping[str, Any],
+    output: PathLike,
+    inputs: Iterable[object] = (),
+    *,
+    for_spreadsheet: bool = False,
+) -> None:
+    """With `for_spreadsheet`, delimited text gets an apostrophe before text that would be run as a formula."""
+    table = data if isinstance(data, pa.Table) else pa.table(data)
+    if for_spreadsheet and format_suffix(Path(output)) in _DELIMITERS:
+        names = _without_formulas(from_texts(table.column_names)).to_pylist()
+        table = pa.table([_without_formulas(column) for column in table.columns], names)
+    write_pieces([table], output, inputs)
 
 
 def write_pieces(pieces: Iterable[pa.Table], output: PathLike, inputs: Iterable[object] = ()) -> None:
     """Write one or more pieces of a table, holding one at a time. Cells are written as they are."""
+    require_writable(output)
     path = Path(output)
     suffix = format_suffix(path)
-    compression = "gzip" if is_gzipped(path) else None
-    with atomic_path(path, inputs) as temporary, pa.output_stream(str(temporary), compression) as stream:
-        is_named = suffix in PARQUET_SUFFIXES + JSON_LINES_SUFFIXES
-        remaining = map(_with_distinct_names, pieces) if is_named else iter(pieces)
+    with atomic_path(path, inputs) as temporary:
+        remaining = iter(pieces) if suffix in _DELIMITERS else map(_with_distinct_names, pieces)
         first = next(remaining)
-        whole = chain([first], remaining)
-        if suffix in PARQUET_SUFFIXES:
-            _parquet(whole, first.schema, stream, path)
+        whole, names = chain([first], remaining), first.column_names
+        alike = _batches(_with_columns(piece, names, path) for piece in whole)
+        if suffix == ".xlsx":
+            from casmi_spec.io.write_workbook import write_workbook
+
+            write_workbook(map(_finite, alike), names, temporary, path)
             return
-        if suffix in JSON_LINES_SUFFIXES:
-            texts = _json_lines(_batches(whole))
-        else:
-            names = first.column_names
-            alike = (_with_columns(piece, names, path) for piece in whole)
-            texts = _delimited(_batches(alike), names, "\t" if suffix in (".tsv", ".tab") else ",")
-        for text in texts:
-            stream.write(text.encode())
+        with pa.output_stream(str(temporary), compression_of(path)) as stream:
+            if suffix in _DELIMITERS:
+                stream.writelines(map(str.encode, _delimited(alike, names, _DELIMITERS[suffix])))
+            elif suffix in JSON_LINES_SUFFIXES:
+                stream.writelines(map(str.encode, _json_lines(_batches(whole))))
+            else:
+                _columnar(whole, first.schema, stream, path)
+
+
+def _without_formulas(column: Column) -> Column:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        return column
+    return pc.replace_substring_regex(column.cast(kind), _STARTS_A_FORMULA, r"'\1", max_replacements=1)
 
 
 def _with_distinct_names(piece: pa.Table) -> pa.Table:
@@ -52,15 +91,24 @@ def _with_distinct_names(piece: pa.Table) -> pa.Table:
     return piece.rename_columns(names).replace_schema_metadata(piece.schema.metadata)
 
 
-def _parquet(pieces: Iterable[pa.Table], schema: pa.Schema, stream: Any, path: Path) -> None:
+def _columnar(pieces: Iterable[pa.Table], schema: pa.Schema, stream: Any, path: Path) -> None:
     import pyarrow.parquet as pq
 
+    open_writer, rows_together = pq.ParquetWriter, None
+    if format_suffix(path) in _FEATHER_FILES:
+        # A Feather file cannot change a dictionary from one piece to the next.
+        fields = [
+            each.with_type(each.type.value_type) if pa.types.is_dictionary(each.type) else each
+            for each in schema
+        ]
+        open_writer, rows_together = pa.ipc.new_file, _BATCH_ROWS
+        schema = pa.schema(fields, schema.metadata)
     try:
-        with pq.ParquetWriter(stream, schema) as writer:
+        with open_writer(stream, schema) as writer:
             for piece in pieces:
-                writer.write_table(_conformed(piece, schema, path))
+                writer.write_table(_conformed(piece, schema, path), rows_together)
     except pa.ArrowNotImplementedError as error:
-        raise InputError(f"{path}: Parquet cannot hold a column ({error}); write .jsonl") from None
+        raise InputError(f"{path}: this format cannot hold a column ({error}); write .jsonl") from None
 
 
 def _batches(pieces: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
@@ -96,12 +144,15 @@ def _conformed(piece: pa.Table, schema: pa.Schema, path: Path) -> pa.Table:
 def _json_lines(batches: Iterable[pa.RecordBatch]) -> Iterator[str]:
     encode = json.JSONEncoder(default=str).encode
     for batch in batches:
-        finite = pa.record_batch([_finite_or_null(column) for column in batch.columns], batch.schema.names)
-        yield "".join(encode(row) + "\n" for row in finite.to_pylist())
+        yield "".join(encode(row) + "\n" for row in _finite(batch).to_pylist())
+
+
+def _finite(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Neither JSON nor a workbook has a word for NaN."""
+    return pa.record_batch([_finite_or_null(column) for column in batch.columns], batch.schema.names)
 
 
 def _finite_or_null(column: Column) -> Column:
-    """JSON has no word for NaN."""
     if not pa.types.is_floating(column.type):
         return column
     return pc.if_else(pc.is_finite(column.cast(pa.float64())), column, pa.nulls(len(column), column.type))
@@ -110,4 +161,12 @@ def _finite_or_null(column: Column) -> Column:
 def _delimited(batches: Iterable[pa.RecordBatch], names: Sequence[str], delimiter: str) -> Iterator[str]:
     yield csv_text([names], delimiter)
     for batch in batches:
-        yield csv_text(zip(*(column.to_pylist() for column in batch.columns), strict=True), delimiter)
+        yield csv_text(zip(*map(_cells, batch.columns), strict=True), delimiter)
+
+
+def _cells(column: Column) -> list[object]:
+    """Python would write `True` and `b'CCO'`, where Arrow writes `true` and `CCO`."""
+    if column.type in (pa.bool_(), pa.binary(), pa.large_binary()):
+        with suppress(pa.ArrowInvalid):
+            column = column.cast(pa.large_string())
+    return list(column.to_pylist())

@@ -116,7 +116,7 @@ def test_code(code, saved):
         ("molecule_id,guesses\na,C\n", "missing-column", "no column smiles: the header has"),
         ("", "missing-column", "the file is empty"),
         (H.encode("utf-16"), "wrong-encoding", "not UTF-8"),
-        (H + "a,C\na,N\n", "repeated-id", "one row a guess"),
+        (H + "a,C\na,N\n", "repeated-id", "one row for each guess"),
         (H + "a,C,N\n", "extra-fields", "joined by commas"),
         (H + "a\n", "null-cell", "smiles is empty"),
         (H + ",C\n", "null-cell", "molecule_id is empty"),
@@ -275,7 +275,7 @@ def test_one_absurd_guess_is_never_keyed_and_changes_nothing_else(name, monkeypa
 
 @pytest.mark.parametrize(
     ("call", "also_unwanted"),
-    [("audit('submission.csv')", "numpy pyarrow"), ("score('submission.csv', 'truth.csv')", "")],
+    [("audit('submission.csv')", "pyarrow"), ("score('submission.csv', 'truth.csv')", "")],
 )
 def test_a_warm_run_imports_little(call, also_unwanted, workdir):
     import casmi_spec

@@ -66,7 +66,7 @@ def test_a_rejected_file_is_repaired_for_the_ids_given(tmp_path_factory, data, c
         (H + "a,C,N,\n", "C N", "read surplus fields"),
         (H + "a,N\na,C;N\n", "N C", "merged a repeated row"),
         (
-            "molecule_id,Rank,smiles\na,10,O\na,,S\na,9,N\na,x,P\na,1,C\n",
+            "molecule_id,Rank,smiles\na,10,O\na,,S\na,9,N\na,NA,P\na,1,C\n",
             "C N O P S",
             "dropped the column 'Rank'",
         ),

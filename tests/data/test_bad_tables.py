@@ -34,8 +34,8 @@ BAD = {
     "a.csv: has several rows a molecule but no 'score'": b"molecule_id,smiles\nm,C\nm,N\n",
     "a.csv.gz: cannot be read": gzip.compress(LONG)[:-12],
     "a.parquet: is not readable": LONG,
-    "a.xlsx: is a spreadsheet": b"PK",
-    "a.json: JSON is read one object a line": b"[]",
+    "a.xlsx: is not readable as .xlsx": b"PK",
+    "a.json: is a JSON document": b"[]",
     "a.jsonl:2: '{' is not a JSON object": ROW % b"1" + b"{\n",
     "a.jsonl:2: 'score' is text here but a number above": ROW % b"1" + ROW % b'"n/a"',
 }

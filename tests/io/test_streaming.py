@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from casmi_spec import InputError
-from casmi_spec.io import delimited, json_lines, read
+from casmi_spec.io import columnar, delimited, json_lines, read, write
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.write import write_pieces, write_table
 
@@ -20,10 +20,13 @@ WHOLE = pa.table({"smiles": [f"C{n}" for n in range(2000)], "note": ['a,"b"\nc',
 def _small_pieces(monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 2**12)
     monkeypatch.setattr(json_lines, "_BATCH_BYTES", 2**12)
-    monkeypatch.setattr(read, "_BATCH_ROWS", 2**8)
+    monkeypatch.setattr(columnar, "_BATCH_ROWS", 2**8)
+    monkeypatch.setattr(write, "_BATCH_ROWS", 2**8)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv.gz", "jsonl", "jsonl.gz", "parquet"])
+@pytest.mark.parametrize(
+    "suffix", ["csv", "tsv.gz", "jsonl", "jsonl.gz", "parquet", "feather", "csv.zst", "jsonl.bz2"]
+)
 def test_pieces_go_out_as_they_came_in(tmp_path, suffix):
     write_table(WHOLE, source := tmp_path / f"a.{suffix}")
     pieces = [piece.data for piece in read.stream_table(source, LAYOUT)]

@@ -1,0 +1,75 @@
+"""Reading a sheet of an Excel or OpenDocument workbook. Every cell becomes text, as it would in a CSV file."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from casmi_spec.core import limits
+from casmi_spec.core.errors import InputError, examples
+from casmi_spec.core.files import open_bytes, unreadable_as
+from casmi_spec.io.arrow import from_texts
+from casmi_spec.io.layout import Layout, NoColumnError
+from casmi_spec.io.table import Table
+
+_Rows = list[tuple[int, list[str]]]
+"""The rows that are not empty, each with its number in the sheet."""
+
+
+def read_workbook(path: Path, layout: Layout) -> Table:
+    """The one sheet that has the layout's columns."""
+    sheets = {name: rows for name, rows in _sheets(path).items() if rows}
+    if not sheets:
+        raise NoColumnError(f"{path}: is empty; it needs a header with {', '.join(layout.required)}")
+    headers = {name: _header(rows, layout) for name, rows in sheets.items()}
+    missing = {name: len(layout.missing(sheets[name][index][1])) for name, index in headers.items()}
+    if len(fitting := [name for name in sheets if not missing[name]]) > 1:
+        raise InputError(
+            f"{path}: the sheets {examples(fitting, 9)} could each be the table; save the one that you mean "
+            "as a file of its own"
+        )
+    sheet = min(sheets, key=missing.__getitem__)
+    (line, written), *rows = sheets[sheet][headers[sheet] :]
+    used = [at for at, name in enumerate(written) if name or any(cells[at] for _, cells in rows)]
+    written = [written[at] for at in used]
+    names = layout.resolve(written, f"{path}, sheet {sheet!r}, row {line}")
+    columns = [from_texts([cells[at] for _, cells in rows]) for at in used]
+    lines = np.array([number for number, _ in rows])
+    return Table(
+        str(path),
+        pa.table(columns, names),
+        tuple(written),
+        lambda row: f"{path}, sheet {sheet!r}, row {lines[row]}",
+    )
+
+
+def _sheets(path: Path) -> dict[str, _Rows]:
+    with open_bytes(path) as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        book = CalamineWorkbook.from_filelike(content)
+        return {
+            name: _filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise unreadable_as(path, error) from None
+
+
+def _filled(rows: Sequence[Sequence[object]]) -> _Rows:
+    texts = enumerate(([_text(cell) for cell in row] for row in rows), start=1)
+    return [(number, cells) for number, cells in texts if "".join(cells).strip()]
+
+
+def _text(cell: object) -> str:
+    # A workbook has no integers, so the id 7 arrives as 7.0.
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _header(rows: _Rows, layout: Layout) -> int:
+    """The first row that has our columns, or else the nearest miss."""
+    missing = [len(layout.missing(cells)) for _, cells in rows[: limits.HEADER_SEARCH_LINES]]
+    return missing.index(min(missing))
