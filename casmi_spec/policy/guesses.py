@@ -9,7 +9,7 @@ from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum, positions, sc
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.data.pool import Pool
-from casmi_spec.data.submission import write_submission
+from casmi_spec.data.submission import require_submission_name, write_submission
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Run
 from casmi_spec.stages.search import Probabilities
@@ -119,6 +119,11 @@ class Outputs:
     def check(self, policy: Policy, inputs: Iterable[object]) -> None:
         """Before the work, so that nobody waits for a refusal."""
         refuse_overwrite([self.submission, self.posteriors, self.flagged], inputs)
+        require_submission_name(self.submission)
+        if self.posteriors or self.flagged:
+            from casmi_spec.io.write import require_writable
+
+            require_writable(self.posteriors, self.flagged)
         if self.posteriors and policy.ranking.yields is not Probabilities:
             raise InputError(
                 f"the ranking {policy.ranking.kind!r} gives no posteriors; use 'posterior' or 'calibrated'"

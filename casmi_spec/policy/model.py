@@ -11,7 +11,7 @@ from pydantic import Field
 from casmi_spec.core import limits
 from casmi_spec.core.document import read_json, validated
 from casmi_spec.core.errors import InputError, counted, examples, log
-from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
+from casmi_spec.core.files import PathLike, refuse_overwrite, require_suffix, write_text
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
@@ -47,6 +47,7 @@ class FittedModel(Result):
         return Fitted(policy=self.policy, first_pass=self.first_pass)
 
     def save(self, path: PathLike, inputs: Iterable[object] = ()) -> None:
+        _require_json(path)
         write_text(path, self.model_dump_json(indent=1, by_alias=True) + "\n", inputs)
 
     def refuse_seen(self, answers: Mapping[str, Iterable[str]]) -> None:
@@ -62,6 +63,10 @@ class FittedModel(Result):
 
 
 ModelSource = FittedModel | PathLike
+
+
+def _require_json(path: PathLike | None) -> None:
+    require_suffix(path, (".json",), "a model is JSON")
 
 
 def _digests(keys: Iterable[str]) -> list[str]:
@@ -89,6 +94,7 @@ def fit(
     """
     loaded = load_policy(policy)
     refuse_overwrite([output], [*policy_files(policy), *input_paths(candidates, truth, molecules)])
+    _require_json(output)
     dataset = as_dataset(candidates, truth, molecules, loaded.metric)
     (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
     training = open_training(dataset, loaded)
