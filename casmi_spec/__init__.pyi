@@ -7,6 +7,8 @@ from .auditor.audit import audit as audit
 from .auditor.findings import Audit as Audit
 from .auditor.findings import Finding as Finding
 from .auditor.findings import SubmissionRejectedError as SubmissionRejectedError
+from .baselines.baseline import baseline as baseline
+from .baselines.result import Baseline as Baseline
 from .chem.cached import cache_info as cache_info
 from .chem.cached import clear_cache as clear_cache
 from .conformance.run import Conformance as Conformance

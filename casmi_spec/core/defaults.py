@@ -8,6 +8,8 @@ ALPHA = 0.05
 # The size of the contest's test set.
 LEADERBOARD_MOLECULES = 400
 POLICY = "v4"
+# Pieces cut for one molecule, which is a few seconds of work.
+FRAGMENT_BUDGET = 5_000_000
 SOLVER_SECONDS = 60.0
 CONFORMANCE_SECONDS = 60
 MASS_PPM = 10.0
