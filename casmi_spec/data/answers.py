@@ -21,8 +21,8 @@ class Answers:
     hit: Bools
     """For each candidate."""
     sample: Sample
-    with_declared_role: frozenset[str]
-    """The channels whose role their table states, by which runs under masks are checked."""
+    declared_roles: Mapping[str, str]
+    """The roles that the table states for its channels, by which runs under masks are checked."""
 
     @property
     def group(self) -> Ints:
@@ -38,7 +38,7 @@ def answers_of(truth: Truth, pool: Pool, listings: Mapping[str, Listing], masks:
     if masks:
         sample = replace(sample, masked=True).under(masks.class_prior)
     return Answers(
-        truth, hits(pool, truth), sample, frozenset(name for name, own in listings.items() if own.role)
+        truth, hits(pool, truth), sample, {name: own.role for name, own in listings.items() if own.role}
     )
 
 

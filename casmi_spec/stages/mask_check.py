@@ -1,6 +1,6 @@
 """Were three runs really made under the masks of classes 1, 2 and 3, in that order?"""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -18,15 +18,12 @@ _ORDER = "give the runs of classes 1, 2 and 3 in that order, each made on the fi
 
 
 class _Runs:
-    def __init__(self, search: Search, hit: Bools, classes: Array, declared: Collection[str]) -> None:
+    def __init__(self, search: Search, hit: Bools, classes: Array, declared: Mapping[str, str]) -> None:
         self.search, self.hit, self.classes = search, hit, classes
         self.name = np.array([name.rpartition("@")[0] for name in search.pool.ids])
         # A catch-all entry of the policy makes any channel a database, which says nothing of what it is.
-        self.role = {
-            each.name: each.rule.role
-            for each in search.channels
-            if each.name in declared or each.rule.match != "*" or each.rule.role != "database"
-        }
+        named = (each for each in search.channels if each.rule.match != "*" or each.rule.role != "database")
+        self.role: dict[str, str] = {**{each.name: each.rule.role for each in named}, **declared}
 
     def found(self, channel: Channel, *, first: bool = False) -> Bools:
         """The molecules whose answer the channel lists or, with `first`, ranks first with no tie."""
@@ -67,8 +64,8 @@ class _Runs:
         return [each for each in self.search.channels if self.role.get(each.name, role) == role]
 
 
-def require_masked(search: Search, hit: Bools, classes: Array, declared: Collection[str]) -> None:
-    """`declared` names the channels whose role their table states."""
+def require_masked(search: Search, hit: Bools, classes: Array, declared: Mapping[str, str]) -> None:
+    """`declared` holds the roles that the table states for its channels."""
     runs = _Runs(search, hit, classes, declared)
     for check in (_swapped, _repeated, _library_leaks, _database_leaks):
         for problem in check(runs):

@@ -42,7 +42,7 @@ class Training:
     @classmethod
     def of(cls, search: Search, answers: Answers) -> "Training":
         if answers.sample.masked and answers.sample.classes is not None:
-            require_masked(search, answers.hit, answers.sample.classes, answers.with_declared_role)
+            require_masked(search, answers.hit, answers.sample.classes, answers.declared_roles)
         return cls(search, answers.hit, answers.sample)
 
     @property

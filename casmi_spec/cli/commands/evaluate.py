@@ -30,4 +30,4 @@ def command(**arguments: Any) -> object:
     Example:
       casmi-spec evaluate --policy v3 --candidates candidates.csv --truth truth.csv
     """
-    return casmi_spec.evaluate(**options.data_arguments(arguments, keep_prior=True))
+    return casmi_spec.evaluate(**options.data_arguments(arguments))
