@@ -21,13 +21,13 @@ from casmi_spec.evaluation.nearness import Mean, Nearness, measures_of
 from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.evaluation.score import ranks_by_id
 from casmi_spec.evaluation.summary import Measurements, Summary, groups_by
+from casmi_spec.evaluation.without_priors import WithoutPriors, without_priors
 from casmi_spec.io.read import Source
 from casmi_spec.policy.class_prior import under_one_prior
-from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.engine import Fitted, open_training, unfitted
 from casmi_spec.policy.guesses import Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
-from casmi_spec.policy.model import FittedModel, ModelSource, model_or_policy
+from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
 from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.training import Training
@@ -57,6 +57,9 @@ class Evaluation(Summary, Result):
     by: str | None
     groups: dict[str, Summary]
     forecast: Blend | None = Field(description="The MRR under the class prior, if molecules have classes.")
+    without_priors: WithoutPriors | None = Field(
+        description="Null if the policy reads no prior in this data."
+    )
     rules: list[RuleEffect]
     calibration: Calibration | None
     flagged: list[str]
@@ -129,9 +132,9 @@ def evaluate(
     for reason in reasons_to_withhold(stored, dataset, training.search) if stored else []:
         log.warning(f"`apply` would withhold this model's probabilities here: {reason}")
     live = rules_with_a_target(loaded, training.search)
-    scored, *ablated = _score_all([loaded, *map(loaded.without, live)], training, stored, folds, seed)
-    if not stored:
-        scored = replace(scored, refit=refits([loaded], training, seed)[0])
+    start = stored.fitted if stored else unfitted(loaded)
+    score = partial(_score_all, training=training, is_fitted=stored is not None, folds=folds, seed=seed)
+    scored, *ablated = score([start, *(start.having(policy=loaded.without(name)) for name in live)])
     rank, sample, measured = scored.outcome.rank, training.sample, Measurements.of(scored, training)
     result = Evaluation(
         **dict(measured.summary(np.ones(pool.n_molecules, dtype=bool), seed)),
@@ -146,6 +149,7 @@ def evaluate(
         by=by,
         groups={label: measured.summary(own, seed) for label, own in groups.items()},
         forecast=None if sample.classes is None else sample.blend(scored.measure, seed),
+        without_priors=without_priors(start, scored, lambda plain: score([plain])[0], training, seed),
         rules=rule_effects(loaded, scored, dict(zip(live, ablated, strict=True)), training),
         calibration=calibration_of(scored, sample),
         flagged=scored.guesses.flagged(loaded),
@@ -167,11 +171,14 @@ def _ranked_candidates(scored: Scored) -> dict[str, object]:
 
 
 def _score_all(
-    policies: Sequence[Policy], data: Training, model: FittedModel | None, folds: int, seed: int
+    models: Sequence[Fitted], training: Training, is_fitted: bool, folds: int, seed: int
 ) -> list[Scored]:
-    if model is None:
-        return cross_fit(policies, data, folds, seed)
-    return [score_fitted(model.fitted.having(policy=policy), data) for policy in policies]
+    """Only the first result is ready for an interval."""
+    if is_fitted:
+        return [score_fitted(model, training) for model in models]
+    policies = [model.policy for model in models]
+    first, *others = cross_fit(policies, training, folds, seed)
+    return [replace(first, refit=refits(policies[:1], training, seed)[0]), *others]
 
 
 def _worst_misses(scored: Scored, answers: Sequence[Sequence[str]]) -> list[Miss]:

@@ -47,6 +47,7 @@ class Tuning(Result):
     trials: list[Trial] = Field(description="Best first.")
     policy: Policy = Field(description="With the winner's setting.")
     reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
+    class_prior: list[float] | None = Field(description="The weights of the classes under masks; else null.")
     data: DataSummary
 
 
@@ -130,6 +131,7 @@ def tune(
         trials=trials,
         policy=tuned,
         reversed_channels=reversed_channels,
+        class_prior=sample.shares.tolist() if sample.masked else None,
         data=dataset.summary,
     )
 

@@ -35,6 +35,7 @@ _LEAST_STRUCTURES = 10
 class Diagnosis(Result):
     policy: str
     n_molecules: int
+    cutoff: int
     conclusive: bool = Field(description="False if the true structures are too few for any verdict.")
     null: PermutationNull
     mock_witness: MockWitness
@@ -47,6 +48,7 @@ class Diagnosis(Result):
     pool_size: PoolSize
     sensor_failure: SensorFailure
     reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
+    class_prior: list[float] | None = Field(description="The weights of the classes under masks; else null.")
     data: DataSummary
 
 
@@ -113,5 +115,7 @@ def diagnose(
         conclusive=count >= _LEAST_STRUCTURES,
         effective_channels=answers["witnesses"].effective_channels,
         reversed_channels=reversed_channels,
+        class_prior=subject.sample.shares.tolist() if subject.sample.masked else None,
+        cutoff=loaded.profile.cutoff,
         data=dataset.summary,
     )

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from casmi_spec.core.arrays import group_reduce
 from casmi_spec.core.results import Interval
+from casmi_spec.data.columns import taken
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
 from casmi_spec.policy.engine import run
 from casmi_spec.policy.guesses import Guesses
@@ -64,6 +65,10 @@ def _with_duds(search: Search) -> Search:
         return replace(channel, candidate=candidate[order], molecule=molecule[order], score=score[order])
 
     doubled = replace(
-        pool, molecule=pool.molecule[twice], smiles=pool.smiles.rows(twice), key=None, candidate_columns={}
+        pool,
+        molecule=pool.molecule[twice],
+        smiles=pool.smiles.rows(twice),
+        key=None,
+        candidate_columns=taken(pool.candidate_columns, twice),
     )
     return Search(doubled, tuple(map(padded, search.channels)))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
+from pydantic import Field
 
 from casmi_spec.chem.adducts import mode_of_adduct
 from casmi_spec.compute.task import Task
@@ -11,9 +13,11 @@ from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.data.molecules import labels_of
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
+from casmi_spec.policy.loader import load_policy
 from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking.logit import Choices, most_probable
+from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Scores, Search
 from casmi_spec.stages.training import Training
 from casmi_spec.stats.resampling import tail_probability
@@ -24,6 +28,7 @@ _LEVEL = 0.01
 # With nothing to find, all of the witness's luck comes from its fits, which doubles its variance out of fold.
 _WIDENING = 2**0.5
 _ROW = "row"
+_POLICY_WITH_PRIORS = "v4"
 # The witness is fitted only where the truth is in the pool, so the outside option is ruled out.
 _NEVER = -100.0
 
@@ -32,15 +37,16 @@ class MockWitness(Diagnostic):
     mrr: float
     null_mean: float
     p: float
+    priors: list[str] = Field(description="The columns that it was given as priors.")
 
 
 def mock_witness(subject: Subject, null: Floats) -> MockWitness:
     training, pool = subject.training, subject.dataset.pool
-    features = np.array(
-        [_standardised(values, training.search) for values in _features(training.search)], np.float32
-    )
+    priors, search = _ranking_with_priors(subject), training.search
+    columns, terms = priors.prior_columns(search), chain(_features(search), priors.prior_features(search))
+    features = np.array([_standardised(values, search) for values in terms], np.float32)
     numbered = replace(pool, candidate_columns={_ROW: np.arange(pool.n_candidates)})
-    training = training.on(replace(training.search, pool=numbered))
+    training = training.on(replace(search, pool=numbered))
 
     def own_features(part: Training) -> Floats:
         return features[:, part.search.pool.candidate_columns[_ROW]]
@@ -56,18 +62,27 @@ def mock_witness(subject: Subject, null: Floats) -> MockWitness:
     p = tail_probability(chance + _WIDENING * (null - chance), mrr)
     finding = (
         "The pools give the answer away, so part of any engine's score here may come from that and not from the "
-        "spectra. Draw the wrong candidates from the same source as the answers."
+        "spectra. Choose wrong candidates that are as like the answers, and as well known, as you can."
         if p < _LEVEL
         else "It finds nothing in the pools that gives the answer away."
     )
+    seen = "the priors but no spectrum" if columns else "no spectrum"
     return MockWitness(
         mrr=mrr,
         null_mean=chance,
         p=p,
+        priors=columns,
         concern=p < _LEVEL,
-        verdict=f"A ranker that sees no spectrum scores {mrr:.4f}, against {chance:.4f} by chance "
+        verdict=f"A ranker that sees {seen} scores {mrr:.4f}, against {chance:.4f} by chance "
         f"(p = {p:.2g}). {finding}",
     )
+
+
+def _ranking_with_priors(subject: Subject) -> Posterior:
+    """The policy's own if it reads priors here, since it may declare more than the usual ones."""
+    own, usual = subject.policy.ranking, load_policy(_POLICY_WITH_PRIORS).ranking
+    assert isinstance(usual, Posterior)
+    return own if isinstance(own, Posterior) and own.prior_columns(subject.training.search) else usual
 
 
 def _features(search: Search) -> Iterator[Floats]:

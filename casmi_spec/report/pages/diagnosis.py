@@ -1,134 +1,183 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.diagnostics.base import Diagnostic
 from casmi_spec.evaluation.diagnostics.diagnose import Diagnosis
-from casmi_spec.evaluation.diagnostics.redundancy import Redundancy
 from casmi_spec.report.page import Block, Chart, Page, PageTable, Text, signed
-from casmi_spec.report.pages.common import BLUE, GREY, data_notes
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from casmi_spec.report.pages.common import data_notes, mrr_note
+from casmi_spec.report.pages.diagnosis_charts import draw_matrix, draw_risk
+from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
 _SHOWN = 8
 
 
 def page(result: Diagnosis) -> Page:
-    headline = Text(f"Diagnosis of {result.policy} on {counted(result.n_molecules, 'molecule')}", "headline")
-    return Page.of(
-        "Diagnosis",
-        [*data_notes(result.data), headline, *_holdout(result), *_channels(result), *_misses(result)],
-    )
+    blocks = list(_verdict(result))
+    for name, (question, details) in _CHECKS.items():
+        blocks += [
+            Text(question, "heading"),
+            _finding(getattr(result, name), result.conclusive),
+            *details(result),
+        ]
+    return Page.of(f"Diagnosis of {result.policy}", blocks)
 
 
-def _verdict(found: Diagnostic) -> Text:
+def _finding(found: Diagnostic, conclusive: bool) -> Text:
+    if not conclusive:
+        return Text(found.verdict)
     return Text(found.verdict, "warning" if found.concern else "good")
 
 
-def _holdout(result: Diagnosis) -> Iterator[Block]:
+def _verdict(result: Diagnosis) -> Iterator[Block]:
+    concerns = [f'"{question}"' for name, (question, _) in _CHECKS.items() if getattr(result, name).concern]
+    subject = f"{result.policy} on {counted(result.n_molecules, 'molecule')}"
+    if not result.conclusive:
+        yield Text(f"{subject}: these are too few for a diagnosis. Give more molecules.", "headline")
+    elif concerns:
+        yield Text(f"{subject}: {len(concerns)} of {len(_CHECKS)} checks found something.", "headline")
+        yield Text(f"Before you rely on the score, read what is said below under {' and '.join(concerns)}")
+    else:
+        yield Text(f"{subject}: none of the {len(_CHECKS)} checks found anything to act on.", "headline")
+    yield from data_notes(result.data)
+    yield from reversed_notes(result.reversed_channels)
+    yield mrr_note(result.cutoff)
+    yield Text(
+        "A channel is one engine's scored candidates, and a pool is all the candidates of one molecule. A p-value "
+        "is how often chance alone would give so clear a result.",
+        "note",
+    )
+    if result.class_prior:
+        yield masks_note(result.class_prior)
+
+
+def _null(result: Diagnosis) -> Iterator[Block]:
     null = result.null
     yield PageTable(
-        "Random scores on these pools",
-        ["draws", "mean", "closed form", "sd", "99th percentile", f"as best of {null.tried}"],
-        [(null.draws, null.mean, null.closed_form, null.sd, null.p99, null.p99_adjusted)],
-    )
-    yield from (_verdict(null), _verdict(result.mock_witness))
-    yield PageTable(
-        "The answer's place in the rows (0 first, 1 last)",
-        ["channel", "among", "answers", "place", "p"],
-        [(name, own.among, own.n, own.position, own.p) for name, own in result.row_order.channels.items()],
-    )
-    yield _verdict(result.row_order)
-
-
-def _channels(result: Diagnosis) -> Iterator[Block]:
-    yield PageTable(
-        "The channels most alike",
-        ["", "", "error correlation", "score correlation"],
+        "The MRR of random scores on these pools",
         [
-            (*pair.channels, pair.error_correlation, pair.score_correlation)
-            for pair in result.witnesses.pairs[:_SHOWN]
+            "draws",
+            "mean",
+            "exact mean",
+            "standard deviation",
+            "99th percentile",
+            f"as the best of {null.tried}",
         ],
+        [(null.draws, null.mean, null.closed_form, null.sd, null.p99, null.p99_adjusted)],
+        name="null",
     )
-    yield _verdict(result.witnesses)
+
+
+def _mock_witness(_: Diagnosis) -> Iterator[Block]:
+    yield Text(
+        "This ranker is the mock witness. It learns what answers tend to look like from the candidates' structures "
+        "and masses alone, and from any priors, which say how well known they are.",
+        "note",
+    )
+
+
+def _row_order(result: Diagnosis) -> Iterator[Block]:
+    yield PageTable(
+        "The answer's place in the file (0 is first, 1 is last, and chance gives 0.5)",
+        ["channel", "among", "answers", "mean place", "p"],
+        [(name, own.among, own.n, own.position, own.p) for name, own in result.row_order.channels.items()],
+        name="row_order",
+    )
+
+
+def _redundancy(result: Diagnosis) -> Iterator[Block]:
+    if pairs := result.witnesses.pairs[:_SHOWN]:
+        yield PageTable(
+            "The channels that are most alike, by correlation",
+            ["channel", "other channel", "in how well they do", "in scores of wrong candidates"],
+            [(*pair.channels, pair.error_correlation, pair.score_correlation) for pair in pairs],
+            name="alike_channels",
+        )
+        yield Chart(
+            "Correlation in how well they do", partial(draw_matrix, result.witnesses), name="correlation"
+        )
+
+
+def _admission(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "What each channel adds",
-        ["channel", "cost of leaving it out", "floor", "coverage gain", "oracle gain"],
+        ["channel", "MRR lost without it", "chance allows", "answers only it lists", "best case"],
         [
             (name, signed(own.cost), own.floor, own.coverage_gain, own.oracle_gain)
             for name, own in result.admission.channels.items()
         ],
+        name="admission",
     )
-    yield _verdict(result.admission)
+    estimated = " With so many channels, the losses are estimated without fitting the policy again."
+    yield Text(
+        "A channel earns its place if more is lost without it than chance allows. The best case is the MRR that it "
+        "would add if one could always pick the channel that ranks the answer best."
+        + ("" if result.admission.refitted else estimated),
+        "note",
+    )
+
+
+def _confidence(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
-        "Rank correlation of score with being right",
-        ["channel", "within molecules", "pooled"],
+        "How well a higher score marks the answer (0 is chance, 1 is perfect)",
+        ["channel", "within a molecule", "between molecules"],
         [(name, own.within, own.pooled) for name, own in result.confidence.channels.items()],
+        name="score_correlation",
     )
     yield PageTable(
-        "Accuracy by first-pass confidence",
-        ["confidence", "n", "mean", "slot 1 right"],
-        [
-            (f"{band.low:g} to {band.high:g}", band.n, band.confidence, band.accuracy)
-            for band in result.confidence.bands
-        ],
+        "How often the first guess is right, by confidence",
+        ["confidence", "molecules", "mean confidence", "share right"],
+        [(f"{b.low:g} to {b.high:g}", b.n, b.confidence, b.accuracy) for b in result.confidence.bands],
+        name="confidence",
     )
-    yield from (_verdict(result.confidence), _verdict(result.dud_effect))
-    yield Chart("Correlation of reciprocal ranks", partial(_draw_matrix, result.witnesses))
-    yield Chart("Risk against coverage", partial(_draw_risk, result.confidence.risk_by_coverage))
+    yield Text(
+        "Confidence is the probability of the first guess in the policy's first pass, before any of its rules.",
+        "note",
+    )
+    risk = partial(draw_risk, result.confidence.risk_by_coverage)
+    yield Chart("Errors if only the most confident are answered", risk, name="risk")
+
+
+def _duds(_: Diagnosis) -> Iterator[Block]:
+    yield Text(
+        "A dud is a candidate that scores worse than every real one. Adding duds tells nothing new, so if the "
+        "confidence rises, it depends on how the pool was built. That is the dud effect.",
+        "note",
+    )
+
+
+def _pool_size(result: Diagnosis) -> Iterator[Block]:
+    columns = ["candidates", "molecules", "MRR", "by chance"]
+    overall = [(band.sizes, band.n, band.mrr, band.no_skill) for band in result.pool_size.bands]
+    yield PageTable("Molecules whose answer is a candidate, by pool size", columns, overall, name="pool_size")
+    by_mass = [
+        (mass, band.sizes, band.n, band.mrr, band.no_skill)
+        for mass, bands in result.pool_size.by_mass.items()
+        for band in bands
+    ]
+    yield PageTable("The same by mass", ["mass", *columns], by_mass, folded=True, name="pool_size_by_mass")
 
 
 def _misses(result: Diagnosis) -> Iterator[Block]:
-    by_mass = {"all": result.pool_size.bands} | result.pool_size.by_mass
     yield PageTable(
-        "By pool size, where the truth is in the pool",
-        ["mass", "candidates", "n", "MRR", "no skill"],
-        [
-            (mass, band.sizes, band.n, band.mrr, band.no_skill)
-            for mass, bands in by_mass.items()
-            for band in bands
-        ],
-    )
-    yield _verdict(result.pool_size)
-    yield PageTable(
-        "Misses inside the pool, by column",
-        ["sensor", "column", "worst value", "n", "missed", "elsewhere", "p"],
+        "The share of molecules whose answer is a candidate but not first",
+        ["ranked by", "column", "worst value", "molecules", "there", "elsewhere", "p"],
         [
             (t.sensor, t.column, t.worst, t.n, t.miss_rate, t.miss_rate_elsewhere, t.p)
             for t in result.sensor_failure.tests[:_SHOWN]
         ],
+        name="misses",
     )
-    yield _verdict(result.sensor_failure)
 
 
-def _draw_matrix(witnesses: Redundancy, axes: "Axes") -> None:
-    names = witnesses.channels
-    matrix = np.eye(len(names))
-    for pair in witnesses.pairs:
-        first, second = map(names.index, pair.channels)
-        matrix[first, second] = matrix[second, first] = (
-            np.nan if pair.error_correlation is None else pair.error_correlation
-        )
-    axes.imshow(matrix, cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
-    for (row, column), value in np.ndenumerate(matrix if len(names) <= 12 else np.zeros((0, 0))):
-        axes.text(
-            column,
-            row,
-            f"{value:.2f}",
-            ha="center",
-            va="center",
-            color="white" if abs(value) > 0.6 else "black",
-        )
-    labels = [name[:20] for name in names]
-    axes.set_xticks(range(len(names)), labels, rotation=30, ha="right")
-    axes.set_yticks(range(len(names)), labels)
-
-
-def _draw_risk(points: list[tuple[float, float]], axes: "Axes") -> None:
-    axes.plot([answered for answered, _ in points], [risk for _, risk in points], "o-", color=BLUE)
-    axes.axhline(points[-1][1], color=GREY, linestyle="--", linewidth=1)
-    axes.set(xlabel="share answered, most confident first", ylabel="share wrong in slot 1", ylim=(0, None))
+_CHECKS: dict[str, tuple[str, Callable[[Diagnosis], Iterator[Block]]]] = {
+    "null": ("Is the score better than luck?", _null),
+    "mock_witness": ("Do the candidates give the answer away?", _mock_witness),
+    "row_order": ("Does the order of the rows give the answer away?", _row_order),
+    "witnesses": ("Do the channels repeat each other?", _redundancy),
+    "admission": ("Does each channel earn its place?", _admission),
+    "confidence": ("Can scores be compared between molecules?", _confidence),
+    "dud_effect": ("Do hopeless candidates raise the confidence?", _duds),
+    "pool_size": ("Do more candidates lower the score?", _pool_size),
+    "sensor_failure": ("Do the misses have something in common?", _misses),
+}

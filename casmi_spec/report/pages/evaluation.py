@@ -1,175 +1,209 @@
 from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
 
 from casmi_spec.core.errors import counted
-from casmi_spec.evaluation.calibration import Calibration
 from casmi_spec.evaluation.evaluate import Evaluation, Miss
-from casmi_spec.report.page import Block, Chart, Gallery, Page, PageTable, StructurePair, Text, signed, span
-from casmi_spec.report.pages.common import BLUE, GREY, ORANGE, data_notes, interval_chart
+from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text, signed, span
+from casmi_spec.report.pages.common import data_notes, mrr_note
+from casmi_spec.report.pages.evaluation_charts import groups_chart, losses, reliability_chart, score_charts
+from casmi_spec.report.pages.study_notes import CLASSES_NOTE, masks_note, reversed_notes
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MEANINGS = {"c": "the truth is in the pool", "r": "then it gets a slot", "e": "then its 1/rank"}
-_ADVICE = {
-    "c": "coverage binds: a wider pool has more to gain than better ranking",
-    "r": "recall binds: the truth is in the pool but too often gets no slot",
-    "e": "order binds: the truth gets a slot, and better ranking has the most to gain",
+_STEPS = {
+    "c": "the answer is among the candidates",
+    "r": "if so, it makes the list",
+    "e": "if so, its mean 1/rank",
 }
+_MOST_TO_GAIN = {"c": "more candidates", "r": "making the list", "e": "better order"}
+_ADVICE = {
+    "c": "The most can be gained by finding more answers: add a database or an engine, or widen the mass window.",
+    "r": "The most can be gained from answers that are candidates but miss the list: narrow the pools or rank better.",
+    "e": "The most can be gained by better order, since answers that are listed are often not first: try another ranking.",
+}
+_STATUS = {"fired": "", "never-fired": "never fired", "channel-absent": "channel absent: {}"}
 
 
 def page(result: Evaluation) -> Page:
-    blocks = [*_headline(result), *_charts(result), *_channels(result), *_groups(result), *_rules(result)]
-    misses = [_pair(miss) for miss in result.worst_misses]
-    ranks = PageTable("Ranks", ["molecule_id", "rank"], list((result.ranks or {}).items()))
-    return Page.of(f"Evaluation of {result.policy}", [*blocks, Gallery("Worst misses", misses), ranks])
+    sections = _verdict, _steps, _channels, _groups, _rules, _calibration
+    misses = Gallery("Wrong first guesses, the most confident first", [*map(_pair, result.worst_misses)])
+    ranks = list((result.ranks or {}).items())
+    return Page.of(
+        f"Evaluation of {result.policy}",
+        [
+            *(block for section in sections for block in section(result)),
+            misses,
+            PageTable("The rank of each answer", ["molecule_id", "rank"], ranks, name="ranks"),
+        ],
+    )
 
 
 def _pair(miss: Miss) -> StructurePair:
-    fate = f"rank {miss.rank}" if miss.rank else "no slot" if miss.in_pool else "not in the pool"
-    return StructurePair(f"{miss.molecule_id}: {fate}", ("truth", "slot 1"), (miss.truth, miss.guess))
+    fate = f"at rank {miss.rank}" if miss.rank else "not listed" if miss.in_pool else "not a candidate"
+    caption = f"{miss.molecule_id}: the answer is {fate}"
+    return StructurePair(caption, ("answer", "first guess"), (miss.truth, miss.guess))
 
 
-def _headline(result: Evaluation) -> Iterator[Block]:
-    yield from data_notes(result.data)
+def _verdict(result: Evaluation) -> Iterator[Block]:
     yield Text(
         f"{result.policy}: MRR@{result.cutoff} {result.mrr:.4f} (95% interval {span(result.ci)})", "headline"
     )
-    fitting = (
-        f"cross-fitted in {result.folds} folds by true structure"
-        if result.folds
-        else "with nothing fitted on them"
-    )
-    ties = f"Over ties: {span((result.ties.worst, result.ties.best))}, expected {result.ties.expected:.4f}."
+    if plain := result.without_priors:
+        yield Text(
+            f"Without priors it is {plain.mrr:.4f} ({span(plain.ci)}), so they add {signed(plain.gain)} "
+            f"({span(plain.gain_ci, '+')}). Priors say how well known a candidate is ({', '.join(plain.columns)}). "
+            "They flatter a benchmark of well-known compounds, so expect the score without them on new ones."
+        )
+    yield Text(_ADVICE[result.binding] if result.headroom[result.binding] else "Every first guess is right.")
+    yield from data_notes(result.data)
+    yield from reversed_notes(result.reversed_channels)
+    yield mrr_note(result.cutoff)
+    if result.masked and result.forecast:
+        yield masks_note(result.forecast.class_prior)
+    fitting = "Nothing was fitted on them."
+    if result.folds:
+        fitting = (
+            f"They were split into {result.folds} folds, and each was scored by a fit on the other folds."
+        )
+    ties = "No tie affects it."
+    if result.ties.worst < result.ties.best:
+        ties = (
+            f"Other orders of tied candidates would give {span((result.ties.worst, result.ties.best))}, "
+            f"and {result.ties.expected:.4f} on average."
+        )
     yield Text(
-        f"{counted(result.n_molecules, 'molecule')}, {fitting}. No skill would score {result.no_skill:.4f}. "
-        + (ties if result.ties.worst < result.ties.best else "No tie affects it.")
+        f"The score is over {counted(result.n_molecules, 'masked molecule' if result.masked else 'molecule')}. {fitting} All the candidates in random "
+        f"order would score {result.no_skill:.4f}. {ties}",
+        "note",
     )
+    if first := result.mces_at_1:
+        yield Text(
+            f"MCES@1, the number of bonds by which the first guess differs from the answer, is {first.value:.4f} "
+            f"({span(first.ci)})."
+        )
+
+
+def _steps(result: Evaluation) -> Iterator[Block]:
     yield PageTable(
         "Where the score goes: MRR = c x r x e",
-        ["term", "", "value", "headroom"],
+        ["step", "meaning", "value", "lost here", "headroom"],
         [
-            (term, _MEANINGS[term], getattr(result, term), signed(gain))
-            for term, gain in result.headroom.items()
+            (term, _STEPS[term], getattr(result, term), signed(-lost), signed(gain))
+            for (term, gain), lost in zip(result.headroom.items(), losses(result), strict=True)
         ],
+        name="terms",
     )
-    gated = f" Before the gates, c is {result.c_before_gates:.4f}." * (result.c_before_gates != result.c)
-    advice = _ADVICE[result.binding] if result.headroom[result.binding] else "nothing is lost"
-    yield Text(f"{advice.capitalize()}.{gated}")
+    gated = ""
+    if result.c_before_gates != result.c:
+        gated = f" Before the policy's gates removed candidates, c was {result.c_before_gates:.4f}."
+    yield Text(
+        "The three losses lead from a perfect 1 down to the MRR. Headroom is what the MRR would gain if that step "
+        f"alone were perfect. It can be less than the loss, since the later steps would lose part of it again.{gated}",
+        "note",
+    )
+    yield from score_charts(result)
 
 
 def _channels(result: Evaluation) -> Iterator[Block]:
     yield PageTable(
         "Each channel alone",
-        ["channel", "role", "MRR", "over ties", f"recall@{result.cutoff}", "c"],
+        ["channel", "role", "MRR", "over ties", "by chance", f"in its top {result.cutoff}", "lists it"],
         [
             (
                 name,
                 result.roles[name],
-                alone.mrr,
-                span((alone.ties.worst, alone.ties.best)),
-                alone.recall,
-                alone.c,
+                own.mrr,
+                span((own.ties.worst, own.ties.best)),
+                own.no_skill,
+                own.recall,
+                own.c,
             )
-            for name, alone in sorted(result.channels.items(), key=lambda item: -item[1].mrr)
+            for name, own in sorted(result.channels.items(), key=lambda item: -item[1].mrr)
         ],
+        name="channels",
+    )
+    yield Text(
+        "A channel is one engine's scored candidates. Its MRR is the average over the orders of its ties, and "
+        '"by chance" is what its own lists would score in random order. The last two columns are the shares of '
+        "molecules whose answer it has near the top, and anywhere.",
+        "note",
     )
 
 
 def _groups(result: Evaluation) -> Iterator[Block]:
+    by = result.by or ""
     yield PageTable(
-        f"By {result.by}",
-        [result.by or "", "n", "MRR", "95% interval", "c", "r", "e", "binds", "no skill"],
+        f"By {by}",
+        [by, "n", "MRR", "95% interval", "by chance", "c", "r", "e", "most to gain"],
         [
-            (label, own.n_molecules, own.mrr, span(own.ci), own.c, own.r, own.e, own.binding, own.no_skill)
+            (
+                label,
+                own.n_molecules,
+                own.mrr,
+                span(own.ci),
+                own.no_skill,
+                own.c,
+                own.r,
+                own.e,
+                _MOST_TO_GAIN[own.binding],
+            )
             for label, own in result.groups.items()
         ],
+        name="groups",
     )
+    if forecast := result.forecast:
+        yield CLASSES_NOTE
+        if forecast.value is None:
+            absent = " and ".join(forecast.unmeasured)
+            yield Text(f"There is no forecast, because class {absent} has no molecule here.", "warning")
+        elif not result.masked:
+            yield Text(
+                f"The forecast for a test whose classes have the shares "
+                f"{' / '.join(f'{share:.2f}' for share in forecast.class_prior)} is {forecast.value:.4f} "
+                f"({span(forecast.ci)}). The MRR at the top is for the shares that these molecules have."
+            )
     if result.groups:
         yield PageTable(
-            f"Each channel's MRR by {result.by}",
-            [result.by or "", *result.channels],
+            f"Each channel's MRR by {by}",
+            [by, *result.channels],
             [
                 (label, *(alone.mrr for alone in own.channels.values()))
                 for label, own in result.groups.items()
             ],
+            name="channels_by_group",
         )
-    if forecast := result.forecast:
-        prior = " / ".join(f"{share:.2f}" for share in forecast.class_prior)
-        if forecast.value is None:
-            yield Text(
-                f"No forecast: class {' and '.join(forecast.unmeasured)} has no molecule here.", "warning"
-            )
-        else:
-            yield Text(f"Forecast for a class mix of {prior}: {forecast.value:.4f} ({span(forecast.ci)}).")
+        yield groups_chart(result)
 
 
 def _rules(result: Evaluation) -> Iterator[Block]:
-    notes = {"fired": "", "never-fired": "never fired", "channel-absent": "channel absent: {}"}
+    if not result.rules:
+        return
     yield PageTable(
-        "Rules",
-        ["rule", "fired", "won", "lost", "MRR without it", ""],
+        "What the policy's rules did",
+        ["rule", "fired", "won", "lost", "MRR without it", "note"],
         [
-            (
-                rule.name,
-                rule.fired,
-                rule.won,
-                rule.lost,
-                rule.mrr_without,
-                notes[rule.status].format(", ".join(rule.absent)),
-            )
-            for rule in result.rules
+            (r.name, r.fired, r.won, r.lost, r.mrr_without, _STATUS[r.status].format(", ".join(r.absent)))
+            for r in result.rules
         ],
+        name="rules",
     )
+    yield Text(
+        'A rule "fired" on the molecules that it acted on. It "won" those that score higher with it than without, '
+        'and "lost" those that score lower.',
+        "note",
+    )
+
+
+def _calibration(result: Evaluation) -> Iterator[Block]:
     if calibration := result.calibration:
         yield PageTable(
-            "Calibration, out of fold",
+            "Do the probabilities hold?",
             ["probability", "guesses", "predicted", "observed"],
             [(f"{b.low:g} to {b.high:g}", b.n, b.predicted, b.observed) for b in calibration.reliability],
+            name="calibration",
         )
         yield Text(
-            f"Expected MRR {calibration.expected_mrr:.4f}, realised {calibration.realised_mrr:.4f}. Brier score of "
-            f"slot 1: {calibration.brier:.4f} (a constant would get {calibration.brier_no_skill:.4f})."
+            "They hold if the share of guesses observed to be right is near the predicted one. They predict an MRR "
+            f"of {calibration.expected_mrr:.4f}, and the real one is {calibration.realised_mrr:.4f}. The mean "
+            f"squared error of the first guess's probability (the Brier score) is {calibration.brier:.4f}, where "
+            f"one probability for all molecules would get {calibration.brier_no_skill:.4f}; lower is better.",
+            "note",
         )
-
-
-def _charts(result: Evaluation) -> Iterator[Chart]:
-    yield Chart("Where the score goes", partial(_draw_losses, result))
-    yield Chart("hit@k", partial(_draw_hits, result))
-    values = {"all": (result.mrr, result.ci)} | {
-        f"{result.by} {k}": (v.mrr, v.ci) for k, v in result.groups.items()
-    }
-    yield interval_chart("MRR with 95% intervals", "MRR (dashed: no skill, overall)", values, result.no_skill)
-    if result.calibration:
-        yield Chart("Calibration, out of fold", partial(_draw_reliability, result.calibration))
-
-
-def _draw_losses(result: Evaluation, axes: "Axes") -> None:
-    kept = [1.0, result.c, result.recall, result.mrr]
-    labels = ["not in pool\n(c)", "no slot\n(r)", "not first\n(e)", "MRR"]
-    heights = [kept[0] - kept[1], kept[1] - kept[2], kept[2] - kept[3], result.mrr]
-    bars = axes.bar(labels, heights, bottom=[*kept[1:], 0], color=[ORANGE] * 3 + [BLUE])
-    axes.bar_label(bars, [f"-{height:.3f}" for height in heights[:3]] + [f"{result.mrr:.3f}"], padding=2)
-    axes.set_ylim(0, 1.08)
-
-
-def _draw_hits(result: Evaluation, axes: "Axes") -> None:
-    axes.plot(
-        range(1, result.cutoff + 1),
-        result.hit_curve,
-        "o-",
-        color=BLUE,
-        markersize=3,
-        label=result.policy[:40],
-    )
-    axes.axhline(result.c, color=GREY, linestyle="--", linewidth=1, label="in the pool")
-    axes.set(xlabel="k", ylabel="share of molecules", ylim=(0, 1.02))
-    axes.legend(loc="lower right")
-
-
-def _draw_reliability(calibration: Calibration, axes: "Axes") -> None:
-    axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=1)
-    bins = calibration.reliability
-    axes.plot([b.predicted for b in bins], [b.observed for b in bins], "o-", color=BLUE)
-    axes.set(xlabel="predicted probability", ylabel="share that was right")
+        yield reliability_chart(calibration)

@@ -3,29 +3,38 @@ import json
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.tune import Tuning
 from casmi_spec.report.page import Cell, Page, PageTable, Text, signed, span
-from casmi_spec.report.pages.common import data_notes
+from casmi_spec.report.pages.common import data_notes, mrr_note
+from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
 _SHOWN = 10
 
 
 def page(result: Tuning) -> Page:
+    columns = [*result.winner.setting, "MRR", "chosen in folds"]
     rows: list[tuple[Cell, ...]] = [
         (*map(json.dumps, trial.setting.values()), trial.mrr, trial.chosen_in_folds)
         for trial in result.trials
     ]
-    return Page.of(
-        "Tuning",
-        [
-            *data_notes(result.data),
-            Text(f"Honest MRR of the search: {result.mrr:.4f} (95% interval {span(result.ci)})", "headline"),
-            Text(
-                f"Untuned: {result.untuned_mrr:.4f}. Gain: {signed(result.gain)} ({span(result.gain_ci, '+')})."
-            ),
-            PageTable(
-                f"The best of {counted(len(rows), 'setting')} (the winner's own score flatters it)",
-                [*result.winner.setting, "MRR", "chosen in folds"],
-                rows[:_SHOWN],
-            ),
-            Text(result.verdict, "good" if result.gain_ci[0] > 0 else "warning"),
-        ],
-    )
+    blocks = [
+        Text(result.verdict, "headline"),
+        Text(
+            f"With tuning, expect an MRR of {result.mrr:.4f} (95% interval {span(result.ci)}), against "
+            f"{result.untuned_mrr:.4f} without. The gain is {signed(result.gain)} ({span(result.gain_ci, '+')}, "
+            f"p = {result.gain_p:.2g})."
+        ),
+        *data_notes(result.data),
+        *reversed_notes(result.reversed_channels),
+        mrr_note(result.policy.profile.cutoff),
+        *([masks_note(result.class_prior)] if result.class_prior else []),
+        PageTable(
+            f"The best of {counted(len(rows), 'setting')}", columns, rows[:_SHOWN], name="best_settings"
+        ),
+        Text(
+            "The MRR of the first row flatters it, because it was picked on these very molecules. For the figure at "
+            "the top, the molecules were split into folds, and each fold was scored under the setting that the "
+            "other folds chose. The last column says how often each setting was that choice.",
+            "note",
+        ),
+        PageTable("The other settings", columns, rows[_SHOWN:], folded=True, name="other_settings"),
+    ]
+    return Page.of("Tuning", blocks)
