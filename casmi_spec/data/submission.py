@@ -25,9 +25,6 @@ from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.nulls import NULL_WORDS
 from casmi_spec.io.source import Source, is_delimited, is_path
 
-SubmissionSource: TypeAlias = "Source | Mapping[Any, Any] | Submission"
-"""A path, a table in memory, or a mapping from id to guesses."""
-
 ID, SMILES = "molecule_id", "smiles"
 # Valid, so the row is accepted, and never a molecule's answer, so it cannot score by luck.
 FALLBACK_GUESS = "[He]"
@@ -84,6 +81,10 @@ class Submission:
 
     def lists(self) -> dict[str, list[str]]:
         return {entry.molecule_id: entry.guesses for entry in self.entries}
+
+
+SubmissionSource: TypeAlias = Source | Mapping[Any, Any] | Submission
+"""A path, a table in memory, or a mapping from id to guesses."""
 
 
 def parse_submission(text: str, name: str, delimiter: str = ",", header_line: int = 1) -> Submission:
