@@ -173,9 +173,10 @@ def _by_molecule(ids: Sequence[str], columns: dict[str, Array]) -> tuple[list[st
     return list(rows_of), merged
 
 
-def read_ids(source: Source) -> list[str]:
+def read_ids(source: Source, *, may_be_empty: bool = False) -> list[str]:
     """The distinct ids of any table, such as a sample submission or one with a row for each spectrum."""
-    return list(dict.fromkeys(_ids_of(_read(source, "ids", only_ids=True))))
+    table = _read(source, "ids", only_ids=True)
+    return [] if may_be_empty and not len(table) else list(dict.fromkeys(_ids_of(table)))
 
 
 def require_shared_ids(

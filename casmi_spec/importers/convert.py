@@ -1,76 +1,36 @@
 """`import`: an engine's files in, one candidates table out."""
 
+import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pydantic import Field, PrivateAttr
 
 from casmi_spec.chem.release import sign
-from casmi_spec.core.arrays import Bools, Ints, group_any, run_starts, stable_hashes
-from casmi_spec.core.errors import InputError, examples, log
+from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
-from casmi_spec.core.results import Record, Result
-from casmi_spec.data.molecules import read_molecules, require_shared_ids
-from casmi_spec.importers.details import details_of
+from casmi_spec.data.declarations import Role, read_declarations
+from casmi_spec.data.molecules import read_molecules
+from casmi_spec.importers import skipping
+from casmi_spec.importers.choices import Choices
 from casmi_spec.importers.finding import find_files, legible
-from casmi_spec.importers.format import Format
-from casmi_spec.importers.formats import format_named
-from casmi_spec.importers.ion_modes import MODE_NAMES, modes_of
+from casmi_spec.importers.format import MASS_TOLERANCE, Format
+from casmi_spec.importers.formats import FORMATS, format_name
+from casmi_spec.importers.lists import channels_of, merged_spectra, require_one_spectrum
 from casmi_spec.importers.naming import renamer
-from casmi_spec.importers.rows import Rows, read_rows
-from casmi_spec.io.arrow import Coded, each_text, from_numpy, from_texts
-from casmi_spec.io.read import Source, expand, within_memory
-from casmi_spec.io.write import write_table
+from casmi_spec.importers.result import Imported, Skipped
+from casmi_spec.importers.rows import read_rows
+from casmi_spec.importers.writing import candidates_table
+from casmi_spec.io.archive import is_zip, unpacked
+from casmi_spec.io.read import within_memory
+from casmi_spec.io.source import Source, expand, is_path
+from casmi_spec.io.table import Table
+from casmi_spec.io.write import require_writable, write_table
 
 _EXAMPLES = 3
-_ANALOGUE = "an analogue: a library hit of another mass"
-
-
-class Skipped(Record):
-    reason: str
-    n_rows: int
-    first: str = Field(description="The file and line of the first such row.")
-
-
-class Imported(Result):
-    format: str
-    output: str | None
-    n_files: int = Field(description="Files read, with the empty ones.")
-    n_empty_files: int = Field(description="Files in which the engine listed no candidate.")
-    n_other_files: int = Field(description="Files of the folder that the format does not read.")
-    other_file_examples: list[str]
-    n_read: int
-    n_written: int
-    n_skipped: int
-    skipped: list[Skipped]
-    n_molecules: int
-    id_column: str = Field(description="The column that gave the ids, or the name that did.")
-    id_examples: list[str]
-    n_analogues: int = Field(description="Library hits of another mass than their query, which are skipped.")
-    channels: dict[str, int] = Field(description="Rows written, by channel.")
-    _table: pa.Table = PrivateAttr()
-    _ids: list[str] = PrivateAttr()
-    _paths: list[Path] = PrivateAttr()
-
-    @property
-    def table(self) -> pa.Table:
-        """The candidates table."""
-        return self._table
-
-    @property
-    def ids(self) -> list[str]:
-        """Every id in the files, with those that were left without a candidate."""
-        return self._ids
-
-    @property
-    def paths(self) -> list[Path]:
-        """The files that were read."""
-        return self._paths
 
 
 def import_candidates(
@@ -83,185 +43,130 @@ def import_candidates(
     molecules: Source | None = None,
     id_column: str | None = None,
     smiles_column: str | None = None,
-    score_column: str | None = None,
+    score_column: str | Sequence[str] | None = None,
     rank_column: str | None = None,
+    channel_column: str | None = None,
+    role: Role | None = None,
+    lower_is_better: bool | None = None,
+    score_scale: float | None = None,
+    mass_tolerance: float = MASS_TOLERANCE,
     merge: bool = False,
 ) -> Imported:
-    """Write an engine's files (a file, a folder, a glob or several) as one candidates table.
+    """Turn an engine's own files into one candidates table.
 
-    The channel is named after `output` unless `channel` is given. `id_pattern` maps the engine's names to ids,
-    as ("query_{}", "challenge_{}") does. `molecules` keeps only those molecules, each in its own ion mode.
-    `merge` accepts several files for one molecule, each as a spectrum of it.
+    Args:
+        format: The engine, such as `sirius` or `gnps`, or `table` for any other table.
+        path: A file, a folder, a zip archive, a glob, or several of these.
+        output: Where to write the table. With or without it, the result's `to_frame()` gives the table.
+        channel: The channel's name. The default is a table's own, or else the name of `output` or `format`.
+        id_pattern: How the engine's names become your ids, as in `("query_{}", "challenge_{}")`.
+        molecules: A table of the molecules to keep. Each keeps only the results for its own ion mode.
+        id_column: The column of ids, in place of the one that the format would use.
+        smiles_column: The column of SMILES or InChI.
+        score_column: The column of scores. If several are given, each becomes a channel.
+        rank_column: A column of ranks, for a table that has no scores.
+        channel_column: The column that says which engine each row comes from.
+        role: `library` for measured spectra, `database` for known structures, `expansion` for generated ones.
+        lower_is_better: Whether the score is a distance. Like `role`, it overrides what the format declares.
+        score_scale: The highest possible score, if the score is a similarity that starts at 0.
+        mass_tolerance: A library hit whose m/z is further than this from the query's is an analogue, and is
+            skipped.
+        merge: Whether to accept several spectra for one molecule. Each then gets its own `spectrum_id`.
     """
-    signature = sign(profile_named(DEFAULT_METRIC))
-    if score_column and rank_column:
-        raise InputError("give a score column or a rank column, not both")
-    form = _with_columns(
-        format, molecule_id=id_column, smiles=smiles_column, score=score_column or rank_column
+    format = format_name(format)
+    scores = [score_column] if isinstance(score_column, str) else list(score_column or ())
+    choices = Choices(
+        id_column, smiles_column, scores, rank_column, channel_column, role, lower_is_better, score_scale
     )
+    form = choices.applied_to(FORMATS.named(format))
+    if not 0 <= mass_tolerance < math.inf:
+        raise InputError(f"the mass tolerance is {mass_tolerance}; give a difference in m/z, such as 0.02")
+    signature = sign(profile_named(DEFAULT_METRIC), plugins=FORMATS.plugins_of(format))
     rename = renamer(*id_pattern) if id_pattern else str
-    paths = expand(path)
+    require_writable(output)
+    paths = _paths(path)
     name = str(paths[0]) if len(paths) == 1 else examples(paths)
-    found, others = find_files(paths, form)
-    inputs = [molecules, *(file.path for file in found)]
-    refuse_overwrite([output], [*inputs, *others])
-    with within_memory(name):
-        rows = read_rows(found)
-    if rows is None:
-        raise InputError(f"{name}: no file lists a candidate; give {form.expects}")
-    rows = replace(rows, molecule=rows.molecule.mapped(lambda text: text and rename(text)))
+    with ExitStack() as stack, within_memory(name):
+        folders = {each: stack.enter_context(unpacked(each)) for each in paths if is_zip(each)}
+        found, others = find_files([folders.get(each, each) for each in paths], form)
+        unzipped = [file.path for file in found if not any(map(file.path.is_relative_to, folders.values()))]
+        inputs = [*folders, *unzipped]
+        refuse_overwrite([output], [molecules, *inputs, *others])
+        if (as_written := read_rows(found)) is None:
+            raise InputError(f"{name}: no file lists a candidate; give {form.expects}")
+        rows = replace(as_written, molecule=as_written.molecule.mapped(lambda text: text and rename(text)))
 
-    mode = np.array([file.mode for file in rows.files])[rows.file]
-    reasons = {
-        "no id": rows.molecule.is_empty(),
-        "no structure, or an unreadable InChI": rows.smiles.is_empty(),
-        "the score is empty, NaN or infinite": ~np.isfinite(rows.score),
-        _ANALOGUE: (np.abs(rows.numbers("precursor_mz") - rows.numbers("library_mz")) > 0.02001),
-    }
-    if molecules is not None:
-        reasons = _unwanted(rows, mode, molecules, name) | reasons
-    keep, skipped = _kept(rows, reasons)
-    if not keep.any():
-        raise InputError(
-            f"{skipped[0].first}: every row was skipped ({skipped[0].reason}); give {form.expects}"
-        )
-    split = bool(_in_both_modes(rows.molecule.rows(keep), mode[keep]).any())
-    channels = (
-        _channels(rows, mode if split else 0 * mode, channel, bare_name(Path(output)) if output else format)
-        .rows(keep)
-        .sorted()
-    )
+        mode = np.array([file.mode for file in rows.files])[rows.file]
+        reasons = skipping.faults(rows, mass_tolerance)
+        if molecules is not None:
+            reasons = skipping.unwanted(rows, mode, read_molecules(molecules), name) | reasons
+        keep, skipped = skipping.kept(rows, reasons)
+        if not len(keep):
+            raise _nothing_left(skipped, form)
+        both_modes = bool(skipping.in_both_modes(rows.molecule.rows(keep), mode[keep]).any())
+        # If the molecules table gives a molecule both modes, each mode's list is that of one of its spectra.
+        split = both_modes and molecules is None
+        channels = channels_of(rows, channel, bare_name(Path(output or format)), by_mode=split)
+        if not merge:
+            require_one_spectrum(rows, as_written.molecule, channels, mode, keep)
+        if merge or (both_modes and not split):
+            spectra = merged_spectra(rows, as_written.molecule, channels, keep)
+        else:
+            spectra = rows.text("spectrum_id")
+        table = candidates_table(rows, keep, channels, spectra, as_ranks=bool(rank_column))
+
+    channels, ids = channels.rows(keep).sorted(), rows.molecule.rows(keep).sorted()
+    written = Table(name, table)
+    declared = read_declarations(written, written.text("channel"))
     if split:
         log.warning(
             f"{name}: holds the same queries in both ion modes, so they are written as the channels "
             f"{examples(channels.distinct(), 4)}; give --molecules with ion_mode or adduct to keep each "
             "molecule's own mode alone"
         )
-    ids, smiles, score = rows.molecule.rows(keep).sorted(), rows.smiles.rows(keep), rows.score[keep]
-    if not merge:
-        _require_one_file_a_list(rows, rows.file[keep], ids, channels)
-
-    # Ties go in the order of a hash: the engine's own order often gives the answer away.
-    tie = stable_hashes(each_text(smiles.values))[smiles.codes]
-    spectra = rows.each_file(lambda file: file.relative) if merge else rows.text("spectrum_id")
-    spectra = spectra.rows(keep).sorted()
-    order = np.lexsort((tie, score if rank_column else -score, spectra.codes, channels.codes, ids.codes))
-    texts = {"molecule_id": ids, "channel": channels, "smiles": smiles}
-    if not spectra.is_empty().all():
-        texts["spectrum_id"] = spectra
-    columns = {column: values.rows(order).column() for column, values in texts.items()}
-    columns["rank" if rank_column else "score"] = from_numpy(score[order])
-    written = np.flatnonzero(keep)[order]
-    for column, values in details_of(rows).items():
-        if isinstance(values, Coded):
-            if not values.is_empty()[written].all():
-                columns[column] = values.rows(written).column()
-        elif (known := np.isfinite(values[written])).any():
-            columns[column] = pc.if_else(
-                from_numpy(known.view(np.uint8)).cast(pa.bool_()),
-                from_numpy(values[written]),
-                pa.nulls(len(known), pa.float64()),
-            )
-    table = pa.table(columns)
     if output:
-        write_table(table, output, inputs)
+        write_table(table, output, [molecules, *inputs])
+    for archive, folder in folders.items():
+        skipped = [
+            each.model_copy(update={"first": each.first.replace(str(folder), str(archive))})
+            for each in skipped
+        ]
     result = Imported(
         signature=signature,
         format=format,
         output=str(output) if output else None,
-        id_column=", ".join(rows.id_sources),
-        n_analogues=sum(each.n_rows for each in skipped if each.reason == _ANALOGUE),
         n_files=len(found),
         n_empty_files=len(found) - len(rows.files),
         n_other_files=len(others),
         other_file_examples=sorted({legible(other.name) for other in others})[:_EXAMPLES],
-        n_read=len(keep),
-        n_written=len(score),
-        n_skipped=len(keep) - len(score),
+        n_read=len(rows.file),
+        n_written=len(keep),
+        n_skipped=len(rows.file) - len(keep),
         skipped=skipped,
+        n_analogues=sum(each.n_rows for each in skipped if each.reason == skipping.ANALOGUE),
         n_molecules=len(ids.values),
+        id_column=", ".join(rows.id_sources),
         id_examples=ids.values[:_EXAMPLES].to_pylist(),
         channels=dict(zip(channels.distinct(), np.bincount(channels.codes).tolist(), strict=True)),
+        roles={each: declared[each].role if each in declared else None for each in channels.distinct()},
+        priors=[column for column in table.column_names if column.startswith("prior_")],
     )
-    result._table, result._paths = table, [file.path for file in found]
-    result._ids = sorted(set(rows.molecule.distinct()) - {""})
-    return result
+    return result.carrying(candidates=table)._from(inputs, sorted(set(rows.molecule.distinct()) - {""}))
 
 
-def _with_columns(format: str, **named: str | None) -> Format:
-    """The format, with the columns that the user named in place of its own."""
-    form = format_named(format)
-    given = {ours: (theirs,) for ours, theirs in named.items() if theirs}
-    if not given:
-        return form
-    if form.shape != "header":
-        raise InputError(f"the columns of {format} files are fixed; to name columns, use the format `table`")
-    if len(set(given.values())) < len(given):
-        raise InputError("one column is named for two purposes; name a different one for each")
-    if ids := given.pop("molecule_id", None):
-        form = replace(form, ids=ids, named_by="nothing", name_columns=())
-    return replace(form, columns={**form.columns, **given})
+def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:
+    sources = expand(path)
+    paths = [Path(source) for source in sources if is_path(source)]
+    if not paths or len(paths) < len(sources):
+        raise InputError("an importer reads files; give the path of a file, a folder or a zip archive")
+    return paths
 
 
-def _in_both_modes(molecule: Coded, mode: Ints) -> Bools:
-    """For each distinct id."""
-    size = len(molecule.values)
-    return group_any(molecule.codes, mode > 0, size) & group_any(molecule.codes, mode < 0, size)
-
-
-def _unwanted(rows: Rows, mode: Ints, source: Source, name: str) -> dict[str, Bools]:
-    molecules, ids = read_molecules(source), rows.molecule.distinct()
-    require_shared_ids(ids, name, molecules.ids, molecules.name, "map them with --id-pattern")
-    modes = modes_of(molecules)
-    listed = np.array([molecule in modes for molecule in ids])
-    own = np.array([modes.get(molecule, 0) for molecule in ids])
-    if len(unsettled := np.flatnonzero(listed & (own == 0) & _in_both_modes(rows.molecule, mode))):
-        raise InputError(
-            f"{molecules.name}: gives no ion mode for {examples(sorted(ids[at] for at in unsettled))}, which "
-            f"{name} holds in both; fill in ion_mode (positive or negative) or adduct (like [M+H]+)"
+def _nothing_left(skipped: Sequence[Skipped], form: Format) -> InputError:
+    reasons = "; ".join(f"{counted(each.n_rows, 'row')}: {each.reason}" for each in skipped)
+    remedy = f"give {form.expects}"
+    if skipped[-1].reason == skipping.ANALOGUE:
+        remedy = (
+            "search without analogues, or widen --mass-tolerance if the precursors were measured coarsely"
         )
-    return {
-        "the id is not in the molecules table": ~listed[rows.molecule.codes],
-        "the molecule has the other ion mode": own[rows.molecule.codes] * mode < 0,
-    }
-
-
-def _kept(rows: Rows, reasons: dict[str, Bools]) -> tuple[Bools, list[Skipped]]:
-    """A row is counted under the first reason that holds."""
-    keep, skipped = np.ones(len(rows.score), dtype=bool), []
-    for reason, holds in reasons.items():
-        if len(lost := np.flatnonzero(keep & holds)):
-            skipped.append(
-                Skipped(reason=reason, n_rows=len(lost), first=legible(rows.table.where(int(lost[0]))))
-            )
-        keep &= ~holds
-    return keep, skipped
-
-
-def _channels(rows: Rows, mode: Ints, given: str | None, default: str) -> Coded:
-    """One name for each list that must be kept apart: by the table's own channel, by part and by ion mode."""
-    listed = rows.text("channel")
-    part_of = rows.text("part") if "part" in rows.table else rows.each_file(lambda file: file.part)
-    own, parts = listed.distinct(), part_of.distinct()
-    shape = len(own), len(parts), 3
-    used, codes = np.unique(
-        np.ravel_multi_index((listed.codes, part_of.codes, mode + 1), shape), return_inverse=True
-    )
-    names = []
-    for channel, part, shifted in zip(*np.unravel_index(used, shape), strict=True):
-        base = [given, own[channel] * (len(own) > 1)] if given else [own[channel] or default]
-        pieces = *base, parts[part] * (len(parts) > 1), MODE_NAMES.get(int(shifted) - 1)
-        names.append("_".join(filter(None, pieces)))
-    return Coded.of(from_texts(names)).rows(codes)
-
-
-def _require_one_file_a_list(rows: Rows, file: Ints, ids: Coded, channels: Coded) -> None:
-    order = np.lexsort((file, channels.codes, ids.codes))
-    clash = run_starts(file[order]) & ~run_starts(ids.codes[order], channels.codes[order])
-    if clash.any():
-        first, second = order[clash.argmax() - 1], order[clash.argmax()]
-        raise InputError(
-            f"{rows.files[file[first]].path} and {rows.files[file[second]].path} both hold "
-            f"{ids.distinct()[ids.codes[first]]!r}; import each run on its own, or pass --merge if they "
-            "are spectra of one molecule"
-        )
+    return InputError(f"{skipped[0].first}: every row was skipped ({reasons}); {remedy}")

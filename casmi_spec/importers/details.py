@@ -3,24 +3,25 @@
 import numpy as np
 
 from casmi_spec.core.arrays import Floats
-from casmi_spec.importers.columns import DECLARATIONS, NUMBER_DETAILS, TEXT_DETAILS
+from casmi_spec.data.declarations import DECLARATION_COLUMNS
+from casmi_spec.importers.columns import NUMBER_DETAILS, TEXT_DETAILS
 from casmi_spec.importers.databases import databases_in
 from casmi_spec.importers.format import Format
 from casmi_spec.importers.ids import either
 from casmi_spec.importers.rows import Rows
 from casmi_spec.io.arrow import Coded, to_mask
-from casmi_spec.io.table import unless_null
 
 
 def details_of(rows: Rows) -> dict[str, Coded | Floats]:
     """One value for each row, in every column that the files have something for."""
     names = rows.table.data.column_names
-    texts = {name: rows.text(name).mapped(unless_null) for name in TEXT_DETAILS if name in names}
+    texts = {name: rows.text(name) for name in TEXT_DETAILS if name in names}
     counts = sorted(name for name in names if name.startswith("prior_") and name != "prior_databases")
     numbers = {name: rows.numbers(name) for name in (*NUMBER_DETAILS, *counts) if name in names}
     if "links" in names:
-        texts["database_ids"] = rows.text("links").mapped(unless_null)
-        texts["prior_databases"] = texts["database_ids"].mapped(databases_in)
+        links = rows.text("links")
+        texts["database_ids"] = either(links, rows.text("database_ids"), links.is_empty())
+        texts["prior_databases"] = links.mapped(databases_in)
     elif "prior_databases" in names:
         texts["prior_databases"] = rows.text("prior_databases")
     if "pubchem_ids" in names:
@@ -36,7 +37,7 @@ def details_of(rows: Rows) -> dict[str, Coded | Floats]:
 
 def _counted(rows: Rows, column: str) -> Floats:
     """How many ids each cell lists; NaN in the rows of a file that lacks the column."""
-    cells = rows.text(column).mapped(unless_null)
+    cells = rows.text(column)
     counts = np.array([cell.count(";") + 1 if cell else 0 for cell in cells.distinct()])[cells.codes]
     return np.where(to_mask(rows.table.data[column].is_valid()), counts, np.nan)
 
@@ -51,5 +52,8 @@ def _declared(form: Format) -> dict[str, str]:
 
 def _declarations(rows: Rows) -> dict[str, Coded]:
     """What the format or the user declares, or else what a table declares of itself."""
-    declared = {name: rows.each_file(lambda file: _declared(file.form)[name]) for name in DECLARATIONS}  # noqa: B023
-    return {name: either(given, rows.text(name), given.is_empty()) for name, given in declared.items()}
+    declared, columns = [_declared(file.form) for file in rows.files], {}
+    for name in DECLARATION_COLUMNS:
+        given = rows.by_file([each[name] for each in declared])
+        columns[name] = either(given, rows.text(name), given.is_empty())
+    return columns

@@ -3,19 +3,16 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import bare_name, read_head, reading
 from casmi_spec.importers.format import Format
-from casmi_spec.importers.ion_modes import mode_of_word
-from casmi_spec.io.header import DELIMITERS
-from casmi_spec.io.layout import Layout
-
-_HEAD_BYTES = 2**16
-_HEAD_LINES = 10
+from casmi_spec.importers.headers import Headers, may_be_table
+from casmi_spec.importers.ion_modes import mode_of_folder
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def find_files(paths: Sequence[Path], form: Format) -> tuple[list[Found], list[P
 
 def _is_our_own(path: Path) -> bool:
     """An earlier import's output, left in the engine's folder."""
-    return read_head(path, 32).startswith((b"molecule_id,", b"molecule_id\t"))
+    return read_head(path, 32).startswith((b"molecule_id,channel,", b"molecule_id\tchannel\t"))
 
 
 def legible(name: object) -> str:
@@ -79,10 +76,16 @@ def files_under(root: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in files if not name.startswith("."))
 
 
+@cache
+def _matcher(pattern: str) -> Callable[[str], object]:
+    """A compressed file matches like the file inside it."""
+    expression = fnmatch.translate(pattern).removesuffix(r"\Z").removesuffix(r"\z")
+    return re.compile(expression + r"(\.(gz|bz2|zstd?|lz4|br))?", re.IGNORECASE).fullmatch
+
+
 def _matching(paths: Sequence[Path], pattern: str) -> list[Path]:
-    matches = re.compile(fnmatch.translate(pattern), re.IGNORECASE).match
-    depth = pattern.count("/") + 1
-    return [path for path in paths if matches("/".join(path.parts[-depth:]).removesuffix(".gz"))]
+    matches, depth = _matcher(pattern), pattern.count("/") + 1
+    return [path for path in paths if matches("/".join(path.parts[-depth:]))]
 
 
 def _chosen(paths: Sequence[Path], form: Format) -> list[Path]:
@@ -93,17 +96,8 @@ def _chosen(paths: Sequence[Path], form: Format) -> list[Path]:
             fresh = [path for path in _matching(paths, pattern) if path.parent not in covered]
             covered.update(folder for path in fresh for folder in path.parents)
             chosen += fresh
-    return chosen or [path for pattern in form.other_files for path in _matching(paths, pattern)]
-
-
-def has_columns(names: Sequence[Sequence[str]], wanted: tuple[str, ...]) -> bool:
-    return bool(wanted) and any(not Layout(wanted, spellings={}).missing(each) for each in names)
-
-
-def possible_headers(path: Path) -> list[list[str]]:
-    """The first lines of a text file, each split at each separator."""
-    lines = read_head(path, _HEAD_BYTES).decode(errors="replace").replace('"', "").splitlines()
-    return [line.split(mark) for line in lines[:_HEAD_LINES] for mark in DELIMITERS if mark in line]
+    chosen = chosen or [path for pattern in form.other_files for path in _matching(paths, pattern)]
+    return chosen or [path for path in paths if may_be_table(path) and Headers(path).show(form)]
 
 
 def _part_of(path: Path, form: Format) -> str:
@@ -111,13 +105,13 @@ def _part_of(path: Path, form: Format) -> str:
     for part, each in {**form.other_lists, "": form}.items():
         if any(_matching([path], pattern) for pattern in each.files):
             return part
-    headers = possible_headers(path) if form.other_lists else []
-    return next((part for part, each in form.other_lists.items() if has_columns(headers, each.marks)), "")
+    headers = Headers(path) if form.other_lists else None
+    return next((part for part, each in form.other_lists.items() if headers and headers.fit(each.marks)), "")
 
 
 def _described(path: Path, root: Path, form: Format, names_alike: bool) -> Found:
     folders = [Path(os.path.abspath(root)).name, *path.parts[len(root.parts) : -1]]  # noqa: PTH100
-    by_folder = form.named_by == "folder" or (names_alike and not mode_of_word(folders[-1]))
+    by_folder = form.named_by == "folder" or (names_alike and not mode_of_folder(folders[-1]))
     part = _part_of(path, form)
     return Found(
         path,
@@ -126,5 +120,5 @@ def _described(path: Path, root: Path, form: Format, names_alike: bool) -> Found
         named_by="folder" if by_folder else "file",
         form=form.other_lists.get(part, form),
         part=part,
-        mode=next(filter(None, map(mode_of_word, reversed(folders))), 0),
+        mode=next(filter(None, map(mode_of_folder, reversed(folders))), 0),
     )

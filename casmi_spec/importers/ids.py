@@ -4,26 +4,31 @@ import numpy as np
 import pyarrow.compute as pc
 
 from casmi_spec.core.arrays import Bools
-from casmi_spec.importers.columns import ID
+from casmi_spec.core.errors import InputError
+from casmi_spec.importers.columns import ID, MARK, QUERY_NAMES
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.naming import id_in
 from casmi_spec.io.arrow import Coded, from_texts
-from casmi_spec.io.table import Table, unless_null
+from casmi_spec.io.table import Table
 
 
-def ids_of(file: Found, table: Table) -> tuple[Coded, str]:
+def ids_of(file: Found, table: Table, *, alone: bool) -> tuple[Coded, str]:
     """Each row's id, which is empty where the chosen column is, and what gave the ids."""
     form = file.form
     present = [name for name in form.ids if ID + name in table]
     for name in present:
-        ids = table.text(ID + name)
-        if not form.any_table:
-            ids = ids.mapped(unless_null)
-        if ids.is_empty().all() and name != present[-1]:
-            continue
-        if name in form.name_columns:
-            ids = ids.mapped(lambda text: id_in(text, form.id_in_name))
-        return ids, name
+        ids = table.text(ID + name) if form.any_table else table.text_or_empty(ID + name)
+        if name == present[-1] or not ids.is_empty().all():
+            return ids.mapped(
+                lambda text: id_in(text, form.id_in_name)
+            ) if name in form.name_columns else ids, name
+    # Among many files, a plain `id` is each candidate's own.
+    for name in QUERY_NAMES if form.any_table else ():
+        if MARK + name in table and (alone or name != "id") and len(table.text(MARK + name).values) > 1:
+            raise InputError(
+                f"{table.name}: has no column 'molecule_id', but its column {name!r} may tell molecules apart; "
+                f"pass --id-column {name!r}, or delete that column if the file is the list of one molecule"
+            )
     return Coded.constant(id_of_file(file), len(table)), f"the {file.named_by}'s name"
 
 
@@ -34,7 +39,7 @@ def id_of_file(file: Found) -> str:
 def within(scope: Coded, ids: Coded) -> Coded:
     """Scan numbers start again in each spectrum file, so the file's name goes in front of them."""
     joined = Coded.of(pc.binary_join_element_wise(scope.column(), ids.column(), from_texts([":"])[0]))
-    return either(joined, ids, ids.is_empty())
+    return either(joined, ids, ids.is_empty()).sorted()
 
 
 def either(first: Coded, second: Coded, takes_second: Bools) -> Coded:

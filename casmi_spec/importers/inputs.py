@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from casmi_spec.core.errors import InputError, examples, suggestion
-from casmi_spec.core.files import bare_name
-from casmi_spec.importers.convert import Imported, import_candidates
-from casmi_spec.importers.formats import FORMATS
+from casmi_spec.core.errors import InputError, examples
+from casmi_spec.core.files import bare_name, matching_paths
+from casmi_spec.importers.convert import import_candidates
+from casmi_spec.importers.formats import FORMATS, format_name
 from casmi_spec.importers.recognising import CANDIDATES, format_of
-from casmi_spec.io.read import Source, expand, is_path
+from casmi_spec.importers.result import Imported
+from casmi_spec.io.read import Source, is_path
 
 
 @dataclass(frozen=True)
@@ -26,21 +27,34 @@ class Input:
     imported: Imported | None = None
 
 
-def read_inputs(sources: Source | Sequence[Source], molecules: Source | None = None) -> list[Input]:
-    """Each source as a candidates table. `molecules` is passed on to the importers."""
-    listed = [
-        _with_format(source) for source in (sources if isinstance(sources, list | tuple) else [sources])
-    ]
+def read_inputs(
+    sources: Source | Sequence[Source] | Mapping[str, Source], molecules: Source | None = None
+) -> list[Input]:
+    """Each source as a candidates table. A mapping names their channels. `molecules` goes to the importers."""
+    if isinstance(sources, Mapping) and "molecule_id" not in sources:
+        listed, names = [_with_format(source) for source in sources.values()], list(sources)
+    else:
+        listed = list(_one_by_one(sources))
+        names = _channel_names(listed)
     inputs = []
-    for name, (format, source) in zip(_channel_names(listed), listed, strict=True):
+    for name, (format, source) in zip(names, listed, strict=True):
         if format == CANDIDATES:
-            inputs.append(
-                Input(name, source, format, "molecule_id", expand(source) if is_path(source) else [])
-            )
+            paths = matching_paths(source) if is_path(source) else []
+            inputs.append(Input(name, source, format, "molecule_id", paths))
         else:
             imported = import_candidates(format, source, channel=name, molecules=molecules)
             inputs.append(Input(name, imported.table, format, imported.id_column, imported.paths, imported))
     return inputs
+
+
+def _one_by_one(sources: Source | Sequence[Source]) -> Iterator[tuple[str, Source]]:
+    """A glob of candidates tables is several inputs, whereas a glob of an engine's files is one."""
+    for each in sources if isinstance(sources, list | tuple) else [sources]:
+        format, source = _with_format(each)
+        if format == CANDIDATES and is_path(source):
+            yield from ((format, path) for path in matching_paths(source))
+        else:
+            yield format, source
 
 
 def _with_format(source: Source) -> tuple[str, Source]:
@@ -48,12 +62,13 @@ def _with_format(source: Source) -> tuple[str, Source]:
         return CANDIDATES, source
     prefix, colon, rest = os.fspath(source).partition(":")
     # One letter before the colon is a Windows drive.
-    if colon and len(prefix) > 1 and not os.path.exists(source):  # noqa: PTH110
-        if prefix.lower() in (*FORMATS, CANDIDATES):
-            return prefix.lower(), rest
-        if prefix.replace("-", "").isalnum():
-            raise InputError(f"{source}: there is no format {prefix!r}; {suggestion(prefix, FORMATS)}")
-    return format_of(expand(source)), source
+    if colon and len(prefix) > 1 and not {"/", "\\"} & set(prefix) and not os.path.exists(source):  # noqa: PTH110
+        if not rest:
+            raise InputError(f"{source}: names no file; write the path straight after the colon")
+        if prefix != CANDIDATES:
+            FORMATS.named(format_name(prefix))
+        return format_name(prefix), os.path.expanduser(rest)  # noqa: PTH111
+    return format_of(matching_paths(source)), source
 
 
 def _channel_names(listed: Sequence[tuple[str, Source]]) -> list[str]:

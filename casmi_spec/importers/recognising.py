@@ -1,47 +1,58 @@
 """Telling which engine wrote a file, from its own columns."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import reading
-from casmi_spec.importers.finding import files_under, has_columns, possible_headers
+from casmi_spec.importers.finding import files_under
 from casmi_spec.importers.formats import FORMATS
-from casmi_spec.io.read import is_delimited
+from casmi_spec.importers.headers import Headers, may_be_table
+from casmi_spec.io.archive import is_zip, unpacked
 
 CANDIDATES = "candidates"
+_FILES_OF_A_KIND = 20
 
 
 def format_of(paths: Sequence[Path]) -> str:
     """The one format that the files fit, or `CANDIDATES` for tables with our own columns."""
-    fitting: dict[str, Path] = {}
-    for root in paths:
-        with reading(root):
-            root.stat()
-        if root.is_dir():
-            fitting |= {name: path for path in files_under(root) for name in _engines(path)}
-        elif not is_delimited(root) or has_columns(possible_headers(root), ("molecule_id",)):
-            fitting[CANDIDATES] = root
-        else:
-            fitting |= dict.fromkeys(_engines(root), root)
+    fitting = {name: file for path in paths for name, file in _fitting(path)}
     where = paths[0] if len(paths) == 1 else examples(paths)
     if len(fitting) > 1:
-        found = " and ".join(f"{name} ({path.name})" for name, path in sorted(fitting.items()))
+        found = " and ".join(f"{name} ({file})" for name, file in sorted(fitting.items()))
         raise InputError(
-            f"{where}: fits the formats {found}; name the one you mean, as {min(fitting)}:{paths[0]}"
+            f"{where}: fits the formats {found}; name the one that you mean, as in {max(fitting)}:{paths[0]}"
         )
     if not fitting:
         raise InputError(
-            f"{where}: has neither a column 'molecule_id' nor the columns of an engine that is known by them; "
-            f"write FORMAT:{paths[0]}, where FORMAT is one of {', '.join(FORMATS)}"
+            f"{where}: has neither a column 'molecule_id' nor the columns that an engine is known by; "
+            f"write FORMAT:{paths[0]}, where FORMAT is one of {', '.join(FORMATS.available())}"
         )
     return next(iter(fitting))
 
 
-def _engines(path: Path) -> list[str]:
-    headers = possible_headers(path)
-    return [
-        name
-        for name, form in FORMATS.items()
-        if any(has_columns(headers, each.marks) for each in (form, *form.other_lists.values()))
-    ]
+def _fitting(path: Path) -> Iterator[tuple[str, str]]:
+    """Each format that fits, with the name of a file that shows it."""
+    formats = {name: FORMATS.named(name) for name in FORMATS.available()}
+    with unpacked(path) if is_zip(path) else nullcontext(path) as root:
+        with reading(root):
+            root.stat()
+            files = list(files_under(root)) if root.is_dir() else [root]
+        for file in _sample(files) if root.is_dir() else files:
+            headers = Headers(file, must_be_text=not root.is_dir())
+            yield from ((name, file.name) for name, form in formats.items() if headers.show(form))
+            if len(files) == 1 and not path.is_dir() and headers.fit([("molecule_id",)]):
+                yield CANDIDATES, file.name
+
+
+def _sample(files: Sequence[Path]) -> Iterator[Path]:
+    """An engine may write thousands of files whose names differ only in their numbers. A few show the format."""
+    seen: Counter[str] = Counter()
+    for file in filter(may_be_table, sorted(files)):
+        kind = re.sub(r"\d+", "", file.name)
+        if seen[kind] < _FILES_OF_A_KIND and file.stat().st_size:
+            seen[kind] += 1
+            yield file

@@ -1,8 +1,8 @@
 """The rows of all an engine's files, as one set of columns."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,9 @@ from casmi_spec.data.structures import as_smiles
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.ids import either, ids_of, within
 from casmi_spec.importers.shapes import read_file
-from casmi_spec.io.arrow import Coded, as_text, from_texts
-from casmi_spec.io.numbers import NotANumberError, parse_numbers
-from casmi_spec.io.table import Table, unless_null
+from casmi_spec.importers.summaries import with_folder_summaries
+from casmi_spec.io.arrow import Coded, from_texts, to_floats
+from casmi_spec.io.table import Table
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,18 @@ class Rows:
     score: Floats
 
     def text(self, column: str) -> Coded:
-        """Empty where a file lacks the column."""
-        return self.table.text(column) if column in self.table else Coded.constant("", len(self.file))
+        """Empty where a file lacks the column, or a cell says that it has no value."""
+        return (
+            self.table.text_or_empty(column) if column in self.table else Coded.constant("", len(self.file))
+        )
 
     def numbers(self, column: str) -> Floats:
         """For a detail, which is left empty where it is not a number."""
         return _numbers_or_nan(self.text(column))
 
-    def each_file(self, value: Callable[[Found], str]) -> Coded:
-        return Coded.of(from_texts([value(file) for file in self.files])).rows(self.file)
+    def by_file(self, texts: Sequence[str]) -> Coded:
+        """One text for each file, as one for each row."""
+        return Coded.of(from_texts(texts)).rows(self.file)
 
 
 def read_rows(found: Sequence[Found]) -> Rows | None:
@@ -50,12 +53,13 @@ def read_rows(found: Sequence[Found]) -> Rows | None:
     read = [(file, table) for file in tracked(found, "files") if (table := read_file(file.path, file.form))]
     if not read:
         return None
+    read = with_folder_summaries(read)
     files, tables = [file for file, _ in read], [table for _, table in read]
     file_of_row = np.repeat(np.arange(len(read)), [len(table) for table in tables])
     whole = _as_one(tables, file_of_row)
-    named = [ids_of(file, table) for file, table in read]
+    named = [ids_of(file, table, alone=len(found) == 1) for file, table in read]
     ids, sources = Coded.joined([ids for ids, _ in named]), sorted({source for _, source in named})
-    if "id_within" in whole and len((scope := whole.text("id_within")).values) > 1:
+    if "id_within" in whole and len((scope := whole.text("id_within")).sorted().values) > 1:
         ids, sources = within(scope, ids), [f"{files[0].form.columns['id_within'][0]}:{sources[0]}"]
     from_library = np.array([file.form.role == "library" for file in files])[file_of_row]
     score = np.concatenate([_scores(file, table) for file, table in read])
@@ -82,28 +86,22 @@ def _scores(file: Found, table: Table) -> Floats:
     """No engine groups thousands, so in an engine's own file a comma marks decimals."""
     if file.form.any_table or not pa.types.is_string(table.data["score"].type):
         return table.numbers("score")
-    pointed = pc.replace_substring(as_text(table.data["score"]), ",", ".")
-    return Table(table.name, pa.table({"score": pointed}), place=table.locator()).numbers("score")
+    try:
+        return to_floats(table.data["score"])
+    except pa.ArrowInvalid:
+        pointed = pc.replace_substring(table.data["score"], ",", ".")
+        return replace(table, data=pa.table({"score": pointed})).numbers("score")
 
 
 def _numbers_or_nan(texts: Coded) -> Floats:
     pointed = pc.replace_substring(texts.values, ",", ".")
-    try:
-        return parse_numbers(pointed, comma_is_decimal=False)[texts.codes]
-    except NotANumberError:
-        return np.array([_number_or_nan(text) for text in pointed.to_pylist()])[texts.codes]
-
-
-def _number_or_nan(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
+    is_number = pc.match_substring_regex(pointed, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")
+    return to_floats(pc.if_else(is_number, pointed, pa.nulls(len(pointed), pointed.type)))[texts.codes]
 
 
 def _structures(table: Table, from_library: Bools) -> Coded:
     """The SMILES, or else the InChI as SMILES."""
-    smiles = table.text("smiles").mapped(unless_null)
+    smiles = table.text_or_empty("smiles")
     unusable = smiles.is_empty()
     if "inchi" in table and (unusable.any() or from_library.any()):
         inchi = table.text("inchi").mapped(_as_inchi)

@@ -1,6 +1,7 @@
 """The shapes that engines' files have. Each is read as a table with one row for each candidate."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import decoded, read_head, reading
-from casmi_spec.importers.columns import needed, under_our_names
+from casmi_spec.core.files import decoded, read_head, reading, require_text
+from casmi_spec.importers.columns import needed, stacked_scores, under_our_names
 from casmi_spec.importers.format import Format
+from casmi_spec.importers.mztab import evidence_of
 from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints, to_mask
 from casmi_spec.io.delimited import open_stream
 from casmi_spec.io.layout import Layout, NoColumnError, normal_name
@@ -33,7 +35,7 @@ def read_file(path: Path, form: Format) -> Table | None:
         if is_delimited(path) and len(head) < _LONGEST_LONE_HEADER and len(head.strip().splitlines()) < 2:
             return None
         raise
-    return under_our_names(table, form) if len(table) else None
+    return stacked_scores(under_our_names(table, form)) if len(table) else None
 
 
 def _under_header(path: Path, form: Format) -> Table:
@@ -42,7 +44,9 @@ def _under_header(path: Path, form: Format) -> Table:
 
 def _whole_text(path: Path) -> str:
     with reading(path), open_stream(path) as stream:
-        return decoded(stream.read(), path)
+        content = stream.read()
+    require_text(content, path)
+    return decoded(content, path)
 
 
 def _lines(path: Path, form: Format) -> Table:
@@ -50,7 +54,8 @@ def _lines(path: Path, form: Format) -> Table:
     text = _whole_text(path).replace("\r\n", "\n").replace("\r", "\n").replace('"', "")
     written = pc.split_pattern(from_texts([text]), "\n").flatten()
     trimmed = pc.utf8_trim_whitespace(written)
-    filled = np.flatnonzero(~to_mask(pc.match_substring_regex(trimmed, f"^({form.other_lines or ''})?$")))
+    other = "|".join(["", *filter(None, (form.heading, form.closing))])
+    filled = np.flatnonzero(~to_mask(pc.match_substring_regex(trimmed, f"^({other})$")))
     lines = take(written if form.separator else trimmed, filled)
     split = pc.split_pattern(lines, form.separator) if form.separator else pc.utf8_split_whitespace(lines)
     offsets = to_ints(split.offsets)
@@ -67,6 +72,10 @@ def _lines(path: Path, form: Format) -> Table:
         name: take(split.values, offsets[:-1] + index if index < gap else offsets[1:] - len(names) + index)
         for index, name in enumerate(names)
     }
+    if form.heading and len(headings := list(re.finditer(rf"(?m)^[ \t]*{form.heading}$", text))) > 1:
+        starts = np.flatnonzero(to_mask(pc.match_substring_regex(trimmed, f"^{form.heading}$")))
+        queries = from_texts(["", *(heading[1] for heading in headings)])
+        columns[form.ids[0]] = take(queries, np.searchsorted(starts, filled))
     return Table(str(path), pa.table(columns), place=lambda row: f"{path}:{filled[row] + 1}")
 
 
@@ -74,7 +83,9 @@ def _msfinder(path: Path, form: Format) -> Table:
     """A batch export has one row for each query, whose columns repeat for each rank."""
     if b"File path: " in read_head(path, 16):
         return _under_header(path, form)
-    table = read_table(path, Layout(("File name", "Structure rank 1"), remedy=f"give {form.expects}"))
+    table = read_table(
+        path, Layout(("File name", "Structure rank 1"), remedy=f"give {form.expects}", quoted_tabs=False)
+    )
     written = table.written_names
     starts = [index for index, name in enumerate(written) if normal_name(name).startswith("structurerank")]
     shared = [index for index in range(starts[0]) if normal_name(written[index]) != "title"]
@@ -115,5 +126,6 @@ _READERS: dict[str, Callable[[Path, Format], Table]] = {
     "header": _under_header,
     "lines": _lines,
     "msfinder": _msfinder,
+    "mztab": lambda path, form: evidence_of(_whole_text(path), path, form),
     "pools": _pools,
 }

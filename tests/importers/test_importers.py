@@ -1,6 +1,5 @@
 """Each format on small files made up in the engine's layout."""
 
-import csv
 import gzip
 import json
 
@@ -16,23 +15,6 @@ ETHANOL = "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3"
 SIRIUS = "rank\tCSI:FingerIDScore\tInChI\tsmiles"
 MSFINDER = "File path\tFile name\t" + "".join(f"Structure rank {n}\tTotal score\tSMILES\t" for n in (1, 2, 3))
 EXPECTED = [("q1", "out", "CCO", 2.5), ("q1", "out", "C#C/C=C\\C", -1.0), ("007", "out", "CCN", 3.0)]
-
-
-@pytest.fixture
-def run(tmp_path):
-    """Writes the files, imports their folder, and gives the result and the rows."""
-
-    def imported(format, files, **options):
-        for name, content in files.items():
-            path = tmp_path / "in" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        result = import_candidates(format, tmp_path / "in", tmp_path / "out.csv", **options)
-        with (tmp_path / "out.csv").open(encoding="utf-8") as file:
-            rows = list(csv.DictReader(file))
-        return result, [(*list(row.values())[:3], float(row.get("score") or row["rank"])) for row in rows]
-
-    return imported
 
 
 LAYOUTS = {
@@ -89,6 +71,47 @@ LAYOUTS = {
         "1,-1,C#C/C=C\\C,q1\n2,3,CCN,007\n"
     },
     "isdb": {"a.tsv": f"Id\tInChI\tScore\nq1\t{ETHANOL}\t2.5\nq1\tC#C/C=C\\C\t-1\n007\tCCN\t3\n"},
+    "sirius spectral matches": {
+        "spectral_matches.tsv": "similarity\treferenceSmiles\tprovidedFeatureId\n2.5\tCCO\tq1\n"
+        "-1\tC#C/C=C\\C\tq1\n3\tCCN\t007\n",
+        "spectral_matches_analog.tsv": "similarity\treferenceSmiles\tprovidedFeatureId\n1\tCCCC\tq1\n",
+    },
+    "cfmid with headings": {
+        "q1.txt": "TARGET ID: 0\n1 2.5 7 CCO\n2 -1 8 C#C/C=C\\C\n",
+        "007.txt": "ID: 0\n1 3 0 CCN\n$$$$$$\n",
+    },
+    "cfmid with several queries": {
+        "all.txt": "ID: q1\n1 2.5 7 CCO\n2 -1 8 C#C/C=C\\C\n$$$$\nID: none\n$$$$\nID: 007\n1 3 0 CCN\n$$$$\n"
+    },
+    "tima": {
+        "r.tsv": "feature_id\tcandidate_structure_smiles_no_stereo\tscore_initial\tscore_final\n"
+        "q1\tCCO\t0\t2.5\nq1\tC#C/C=C\\C\t1\t-1\n007\tCCN\t0\t3\n"
+    },
+    "mzmine feature table": {
+        "a.csv": "id,mz,compound_db_identity:smiles,spectral_db_matches:similarity_score,"
+        "spectral_db_matches:smiles\nq1,47,N,2.5,CCO\nq1,47,N,-1,C#C/C=C\\C\n007,46,N,3,CCN\n"
+    },
+    "mzmine annotations": {
+        "a.csv": "id,compound_name,score,mol_formula,smiles,method\nq1,a,2.5,,CCO,spectral_library_annotation\n"
+        "q1,b,-1,,C#C/C=C\\C,spectral_library_annotation\n007,c,3,,CCN,spectral_library_annotation\n"
+    },
+    "msdial alignment": {
+        "Height.txt": "\t\t\tClass\t1\n\t\t\tBatch ID\t1\n"
+        "Alignment ID\tSMILES\tWeighted dot product\tTotal score\ts1\n"
+        "q1\tCCO\t2.5\t0\t9\nq1\tC#C/C=C\\C\t-1\t1\t9\n007\tCCN\t3\t0\t9\n"
+    },
+    "msdial 4 peak list": {
+        "s1.txt": "PeakID\tSMILES\tDot product\tReverse dot product\nq1\tCCO\t2.5\t0\n"
+        "q1\tC#C/C=C\\C\t-1\t1\n007\tCCN\t3\t0\n"
+    },
+    "mztab": {
+        "a.mzTab": "MTD\tmzTab-version\t2.0.0-M\n\nSEH\tSME_ID\tevidence_input_id\tsmiles\tinchi\t"
+        f"id_confidence_measure[1]\trank\nSME\t1\tq1\tnull\t{ETHANOL}\t2.5\t1\t\n"
+        "SME\t2\tq1\tC#C/C=C\\C\tnull\t-1\t2\r\nSME\t3\t007\tCCN\tnull\t3\t1\n"
+    },
+    "mist": {
+        "r.tsv": "rank\tikey\tsmi\tdist\tname\n1\tx\tCCO\t2.5\tq1\n0\tx\tC#C/C=C\\C\t-1\tq1\n0\tx\tCCN\t3\t007\n"
+    },
     "casmi": {
         "me-category2-q1.txt": f"{ETHANOL}\t2.5\ta note\nC#C/C=C\\C\t-1\n",
         "me-category2-007.txt": '\ufeff"CCN"\t3\n',
@@ -198,7 +221,7 @@ def test_merge_accepts_several_files_a_molecule(run, tmp_path):
     ("format", "files", "options", "message"),
     [
         ("cfmid", TWO_RUNS, {}, "x.txt both hold 'x'"),
-        ("cfmid", {"a.txt": "1 1 0 C\n\n2 C\n"}, {}, "a.txt:3: '2 C' is not rank, score, id, smiles"),
+        ("cfmid", {"a.txt": "1 1 0 C\n\n2 C\n"}, {}, "a.txt:3: '2 C' is not rank, score, candidate, smiles"),
         ("cfmid", {"a.txt": "1 1 0 C\n2 high 0 C\n"}, {}, "a.txt:2: score is 'high'"),
         ("cfmid", {"a.txt": ""}, {}, "no file lists a candidate"),
         ("cfmid", {"a.txt": "1 nan 0 C"}, {}, "every row was skipped"),
@@ -243,6 +266,8 @@ def test_the_command_says_what_it_read_and_skipped(cli, tmp_path):
         ("metfrag", 12, 12, 6),
         ("gnps", 18, 16, 16),
         ("ms2query", 6, 6, 6),
+        ("mist", 4, 4, 1),
+        ("mztab_m", 3, 3, 3),
         ("massspecgym", 712, 712, 5),
         ("trec", 1927, 1927, 2),
     ],

@@ -1,0 +1,42 @@
+"""The candidates table that an import makes."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from casmi_spec.core.arrays import Floats, Ints, stable_hashes
+from casmi_spec.importers.details import details_of
+from casmi_spec.importers.rows import Rows
+from casmi_spec.io.arrow import Coded, Column, each_text, from_numpy
+
+
+def candidates_table(rows: Rows, keep: Ints, channels: Coded, spectra: Coded, *, as_ranks: bool) -> pa.Table:
+    """The kept rows by id, channel and spectrum, with the best score first. A column with no value is left out."""
+    details = details_of(rows)
+    texts = [rows.molecule.sorted(), channels.sorted(), spectra.sorted()]
+    direction = details["lower_is_better"]
+    is_rising = as_ranks or (isinstance(direction, Coded) and direction.objects() == "true")
+    # Ties go in the order of a hash, because the engine's own order often gives the answer away.
+    tie = stable_hashes(each_text(rows.smiles.values))[rows.smiles.codes]
+    keys = tie, np.where(is_rising, rows.score, -rows.score), *(each.codes for each in reversed(texts))
+    order = keep[np.lexsort([key[keep] for key in keys])]
+    if as_ranks:
+        del details["lower_is_better"], details["score_scale"]
+    columns: dict[str, Coded | Floats] = {
+        "molecule_id": rows.molecule,
+        "channel": channels,
+        "smiles": rows.smiles,
+        "spectrum_id": spectra,
+        "rank" if as_ranks else "score": rows.score,
+        **details,
+    }
+    written = {name: _column(values, order) for name, values in columns.items()}
+    return pa.table({name: column for name, column in written.items() if column is not None})
+
+
+def _column(values: Coded | Floats, order: Ints) -> Column | None:
+    if isinstance(values, Coded):
+        return None if values.is_empty()[order].all() else values.rows(order).column()
+    numbers = from_numpy(values[order])
+    known = pc.if_else(pc.is_finite(numbers), numbers, pa.nulls(len(order), pa.float64()))
+    return None if known.null_count == len(order) else known
