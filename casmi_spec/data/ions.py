@@ -38,7 +38,7 @@ def distinct_ions(measured: Iterable[Ion]) -> list[Ion]:
                 groups.append([])
             groups[-1].append(ion)
     groups.sort(key=lambda group: (not readable_adducts(group[0][1]), -len(group), group[0]))
-    return [median_low(group) for group in groups]  # type: ignore[type-var]
+    return [median_low(group) for group in groups]
 
 
 def as_text(ions: Sequence[Ion]) -> str:

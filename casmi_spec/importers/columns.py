@@ -62,7 +62,7 @@ def _no_column(table: Table, names: Sequence[str], form: Format) -> InputError:
 
 def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str, ...]]:
     written = table.written_names
-    kept = {name: (name,) for name in _OUR_OWN}
+    kept: dict[str, tuple[str, ...]] = {name: (name,) for name in _OUR_OWN}
     kept |= {name.strip().lower(): (name,) for name in written if name.strip().lower().startswith("prior_")}
     if not named_among(written, form.ids):
         kept |= {MARK + name: (name,) for name in QUERY_NAMES}

@@ -12,7 +12,7 @@ from casmi_spec.importers.convert import import_candidates
 from casmi_spec.importers.formats import FORMATS, format_name
 from casmi_spec.importers.recognising import CANDIDATES, format_of
 from casmi_spec.importers.result import Imported
-from casmi_spec.io.read import Source, is_path
+from casmi_spec.io.source import Source, is_path
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def read_inputs(
         names = _channel_names(listed)
     inputs = []
     for name, (format, source) in zip(names, listed, strict=True):
-        if format == CANDIDATES:
+        if format == CANDIDATES or not is_path(source):
             paths = matching_paths(source) if is_path(source) else []
             inputs.append(Input(name, source, format, "molecule_id", paths))
         else:
@@ -49,12 +49,14 @@ def read_inputs(
 
 def _one_by_one(sources: Source | Sequence[Source]) -> Iterator[tuple[str, Source]]:
     """A glob of candidates tables is several inputs, whereas a glob of an engine's files is one."""
-    for each in sources if isinstance(sources, list | tuple) else [sources]:
-        format, source = _with_format(each)
-        if format == CANDIDATES and is_path(source):
-            yield from ((format, path) for path in matching_paths(source))
-        else:
-            yield format, source
+    if isinstance(sources, Sequence) and not isinstance(sources, str):
+        yield from (found for each in sources for found in _one_by_one(each))
+        return
+    format, source = _with_format(sources)
+    if format == CANDIDATES and is_path(source):
+        yield from ((format, path) for path in matching_paths(source))
+    else:
+        yield format, source
 
 
 def _with_format(source: Source) -> tuple[str, Source]:

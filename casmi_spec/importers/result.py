@@ -43,7 +43,7 @@ class Imported(Result):
     @property
     def table(self) -> "pa.Table":
         """The candidates, as an Arrow table."""
-        return self.to_arrow("candidates")
+        return self._carried.made("candidates")
 
     @property
     def ids(self) -> list[str]:
