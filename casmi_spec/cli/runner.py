@@ -28,7 +28,7 @@ class Command(click.Command):
             click.Option(
                 ["--table"],
                 type=OUTPUT,
-                help="Also write the report's tables: all in one .md or .tex file, or a .csv, .tsv or .parquet "
+                help="Also write the report's tables: all in one .md or .tex file, or a .csv, .tsv, .parquet or .xlsx "
                 "file for each.",
             ),
             click.Option(

@@ -1,80 +1,71 @@
-"""`compare`: which of these policies or submissions is better, and is it more than noise?"""
+"""`compare`: which of these engines, policies or submissions is better, and is it more than noise?"""
 
-import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import comb
-from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.auditor.audit import accepted_submission
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
+from casmi_spec.core.arrays import Array, Bools
 from casmi_spec.core.errors import InputError
-from casmi_spec.core.files import format_suffix
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
-from casmi_spec.core.results import Interval, Record, Result
+from casmi_spec.core.profiles import MetricProfile, MetricSource
+from casmi_spec.core.results import Result
 from casmi_spec.data.answers import class_labels
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, molecule_columns
-from casmi_spec.data.molecules import read_molecules, require_shared_ids
+from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.resolve import DataSummary
-from casmi_spec.data.submission import SubmissionSource
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.evaluation.crossfit import Scored, cross_fit_all
+from casmi_spec.evaluation.crossfit import cross_fit_all
+from casmi_spec.evaluation.entries import Submitted as Submitted
+from casmi_spec.evaluation.entries import common_profile, every_method, loaded, named, without_rules
 from casmi_spec.evaluation.leaderboard import Leaderboard, check_board, read_leaderboard
-from casmi_spec.evaluation.pairs import Pair, compare_pairs, require_enough_permutations, structures_needed
+from casmi_spec.evaluation.pairs import Pair, require_enough_permutations, structures_needed
+from casmi_spec.evaluation.performance import Performance
 from casmi_spec.evaluation.registration import RegistrationSource, Selection, load_registration, select
-from casmi_spec.evaluation.score import lists_for, ranks_of
+from casmi_spec.evaluation.standings import EntryScores, Standings, Subset
+from casmi_spec.evaluation.summary import groups_by
+from casmi_spec.evaluation.traits import values_by
 from casmi_spec.io.read import Source
-from casmi_spec.metric.terms import reciprocal
 from casmi_spec.policy.class_prior import under_one_prior
-from casmi_spec.policy.document import Policy
-from casmi_spec.policy.loader import PolicySource, load_policy
+from casmi_spec.policy.document import Policy, sign_policies
+from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.loader import PolicySource
+from casmi_spec.stages.channels import Channel
+from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stats.classes import Blend
-from casmi_spec.stats.measure import Measure
 from casmi_spec.stats.sample import Sample
 
-_BAKE_OFF: dict[str, dict[str, object]] = {
-    "RRF": {"kind": "rrf"},
-    "weighted RRF": {"kind": "rrf", "quality_weighted": True},
-    "z-sum": {"kind": "z_sum"},
-    "CombMNZ": {"kind": "combmnz"},
-    "Borda": {"kind": "borda"},
-    "calibrated merge": {"kind": "calibrated"},
-    "posterior": {"kind": "posterior"},
-}
-_MOST_ENTRIES = 30
 
-
-@dataclass(frozen=True)
-class Submitted:
-    """Marks an entry of `compare` as a submission. A path that ends in .csv needs no marking."""
-
-    source: SubmissionSource
-    name: str | None = None
-
-
-class Entry(Record):
-    name: str
-    digest: str | None = Field(description="Null for a submission.")
-    mrr: float
-    ci: Interval
-    expected_over_ties: float | None
+class Entry(EntryScores):
+    kind: Literal["channel", "policy", "submission"]
+    digest: str | None = Field(description="Null for a channel or a submission.")
+    n_answered: int = Field(description="The molecules for which it has a guess.")
+    hit_curve: list[float] = Field(description="hit@k for k from 1.")
+    expected_over_ties: float | None = Field(description="The MRR; null for a submission, which has no ties.")
     forecast: Blend | None
 
 
 class Comparison(Result):
     n_molecules: int
+    cutoff: int = Field(description="The number of slots that count.")
     masked: bool = Field(
         description="True for runs under masks. Then every mean weighs the classes by the prior."
     )
+    over_ties: bool = Field(description="True with channels. Then every figure is expected over ties.")
     entries: list[Entry]
     pairs: list[Pair]
-    regressions: list[str] = Field(description="Each significant loss of a later entry to an earlier one.")
+    answered_by_all: Subset | None = Field(
+        description="With channels, the molecules for which every channel and every submission has a guess."
+    )
+    by: str | None
+    by_is_computed: bool = Field(description="True if `by` is a trait of the answers, and not a column.")
+    groups: dict[str, Subset]
+    regressions: list[str] = Field(
+        description="Each significant loss of a policy or a submission to an earlier entry."
+    )
     selection: Selection | None
     leaderboard: Leaderboard | None
     reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
@@ -91,6 +82,8 @@ def compare(
     truth: Source | None = None,
     molecules: Source | None = None,
     *,
+    channels: bool = False,
+    by: str | None = None,
     bake_off: bool = False,
     fail_on_regression: bool = False,
     registration: RegistrationSource | None = None,
@@ -101,120 +94,119 @@ def compare(
     permutations: int = defaults.PERMUTATIONS,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
-    metric: str | None = None,
+    metric: "MetricSource | None" = None,
 ) -> Comparison:
-    """Compare two or more policies (on the same folds) or submissions; each delta is later minus earlier."""
-    named = _named(entries, bake_off, metric)
-    policies = {name: entry for name, entry in named.items() if isinstance(entry, Policy)}
-    profile = _common_profile(list(policies.values()), metric)
+    """Compare engines, policies and submissions on the same molecules, and tell real differences from noise.
+
+    Each difference is the later entry minus the earlier. With no data, it runs on the bundled, simulated example.
+
+    Args:
+        entries: Policies, and submissions. A submission is a path that ends in .csv, or is marked as `Submitted`.
+        candidates: The engines' scored candidates, a loaded dataset, or the three runs under masks.
+        truth: A table with the answer for each molecule.
+        molecules: A table with more columns for each molecule, such as its class.
+        channels: Put each channel alone before the other entries. Every figure is then expected over ties.
+        by: Also compare within groups, by a column of the truth or the molecules, or by a trait of the answers:
+            "mass", "rings" or "np_likeness". The default is the novelty class, where molecules have one.
+        bake_off: Add every ranking method as an entry, without gates or slot rules.
+        fail_on_regression: Do not pass if a policy or a submission is significantly worse than an earlier entry.
+        registration: A plan that `register` wrote. Entries are picked by it, and any departure from it fails.
+        leaderboard: The score that entries got on a leaderboard, by their names.
+        leaderboard_size: The number of molecules that the leaderboard scores.
+        tried: How many entries were sent to the leaderboard. The default is the number of scores given.
+        class_prior: The shares of classes 1, 2 and 3 among your unknowns. The default is the policies' own.
+        permutations: The number of random draws behind each p-value.
+        folds: The number of folds in which a policy that learns is fitted and scored. All policies share them.
+        seed: Sets the folds and the resampling.
+        metric: The name of a metric profile, or a YAML file that declares one. The default is the policies' own.
+    """
+    given = [loaded(entry) for entry in entries]
+    if bake_off:
+        given += every_method(given, metric)
+    policies = [entry for entry in given if isinstance(entry, Policy)]
+    if isinstance(candidates, Dataset) and not policies:
+        metric = metric or candidates.pool.profile
+    profile = common_profile(policies, metric)
     plan = None if registration is None else load_registration(registration)
-    require_enough_permutations(permutations, len(named))
-    check_board(leaderboard or {}, list(named))
-    if policies and len(policies) < len(named) and truth is None and not isinstance(candidates, Dataset):
+    if channels and plan:
+        raise InputError("a registered plan has no channels among its entries; leave out --channels")
+    if not channels and len(given) < 2:
+        raise InputError(
+            "give two or more entries with --policy or --submission, or use --channels or --bake-off"
+        )
+    if fail_on_regression and not given:
+        raise InputError("only a policy or a submission can regress; give --policy or --submission")
+    needs_data = channels or bool(policies) or isinstance(candidates, Dataset)
+    if needs_data and len(policies) < len(given) and truth is None and not isinstance(candidates, Dataset):
         raise InputError("a submission is compared on its own molecules; give --candidates and --truth")
 
-    dataset = (
-        as_dataset(candidates, truth, molecules, profile.name)
-        if policies or isinstance(candidates, Dataset)
-        else None
-    )
-    as_run: list[Policy] = []
-    scored: dict[str, Scored] = {}
-    reversed_channels: list[str] = []
-    if dataset:
-        as_run, dataset = under_one_prior(list(policies.values()), dataset, class_prior, forecasts=True)
+    dataset = training = None
+    if needs_data:
+        dataset = as_dataset(candidates, truth, molecules, profile)
+        policies, dataset = under_one_prior(policies, dataset, class_prior, forecasts=True)
         answers, sample = dataset.require_answers().truth, dataset.require_answers().sample
+        columns = dataset.pool.molecule_columns
+        training = open_training(dataset, without_rules(given)) if channels else None
     else:
-        answers, sample = _answers(truth, molecules, profile, class_prior)
-    if fail_on_regression and sample.n_structures < (needed := structures_needed(comb(len(named), 2))):
-        raise InputError(
-            f"a regression cannot be shown on fewer than {needed} different true structures, and there are "
-            f"{sample.n_structures}; give more molecules, or leave out --fail-on-regression"
+        answers, sample, columns = _answers(truth, molecules, profile, class_prior)
+    entry_named = named([*(training.search.channels if training else ()), *given])
+    policy_named = {name: entry for name, entry in entry_named.items() if isinstance(entry, Policy)}
+    _require_a_possible_verdict(len(entry_named), sample, permutations, fail_on_regression)
+    check_board(leaderboard or {}, list(entry_named))
+    by, groups, by_is_computed = _groups(by, columns, answers, sample)
+
+    results, reversed_channels = cross_fit_all(policies, dataset, folds, seed) if dataset else ([], [])
+    scored = dict(zip(policy_named, results, strict=True))
+    if training:
+        reversed_channels = sorted(
+            {*reversed_channels, *warn_of_reversed_channels(training, reversed_channels)}
         )
-    if dataset:
-        results, reversed_channels = cross_fit_all(as_run, dataset, folds, seed)
-        scored = dict(zip(policies, results, strict=True))
-    scores = {
-        name: _submission_scores(entry, answers, profile)
-        if isinstance(entry, Submitted)
-        else scored[name].measure
-        for name, entry in named.items()
-    }
-    pairs = compare_pairs(scores, sample, permutations, seed)
-    regressions = [pair.verdict for pair in pairs if pair.significant and pair.delta < 0]
-    used = {"folds": folds, "seed": seed, "class_prior": sample.shares.tolist()}
-    flagged = {
-        name: np.isin(answers.ids, own.guesses.flagged(policies[name])) for name, own in scored.items()
-    }
-    selection = (
-        select(plan, {name: policies.get(name) for name in named}, scores, flagged, answers, sample, used)
-        if plan
-        else None
-    )
-    cis = sample.intervals(list(scores.values()), seed)
+    performances = {}
+    for name, entry in entry_named.items():
+        if isinstance(entry, Submitted):
+            performances[name] = Performance.of_submission(entry.source, answers, profile)
+        elif isinstance(entry, Policy):
+            performances[name] = Performance.of_policy(scored[name], profile.cutoff, over_ties=channels)
+        elif training:
+            performances[name] = Performance.of_channel(entry, training)
+
+    standings = Standings(performances, sample, profile.hit_at, permutations, seed)
+    pairs, scores = standings.pairs(), {name: own.score for name, own in performances.items()}
+    rows = [_entry(row, entry_named[row.name], standings) for row in standings.entries(pairs)]
+    losses = (pair for pair in pairs if pair.significant and pair.delta < 0)
+    regressions = [pair.verdict for pair in losses if not isinstance(entry_named[pair.later], Channel)]
+    selection = None
+    if plan:
+        used = {"folds": folds, "seed": seed, "class_prior": sample.shares.tolist()}
+        flagged = {
+            name: np.isin(answers.ids, own.guesses.flagged(policy_named[name]))
+            for name, own in scored.items()
+        }
+        registered = {name: policy_named.get(name) for name in entry_named}
+        selection = select(plan, registered, scores, flagged, answers, sample, used)
+    answered = [own.answered for name, own in performances.items() if name not in policy_named]
     return Comparison(
-        signature=sign(profile, policy="+".join(policy.digest for policy in as_run) or None, seed=seed),
+        signature=sign_policies(profile, policies, seed),
         n_molecules=len(sample),
+        cutoff=profile.cutoff,
         masked=sample.masked,
-        entries=[
-            Entry(
-                name=name,
-                digest=policies[name].digest if name in policies else None,
-                mrr=sample.mean(own),
-                ci=ci,
-                expected_over_ties=sample.mean(scored[name].outcome.expected) if name in scored else None,
-                forecast=None if sample.classes is None else sample.blend(own, seed),
-            )
-            for (name, own), ci in zip(scores.items(), cis, strict=True)
-        ],
+        over_ties=channels,
+        entries=rows,
         pairs=pairs,
+        answered_by_all=standings.subset(np.all(answered, axis=0)) if channels else None,
+        by=by,
+        by_is_computed=by_is_computed,
+        groups={label: standings.subset(own) for label, own in groups.items()},
         regressions=regressions,
         selection=selection,
         leaderboard=read_leaderboard(leaderboard, scores, sample, leaderboard_size, tried)
         if leaderboard
         else None,
         reversed_channels=reversed_channels,
-        verdict=_verdict({name: sample.mean(own) for name, own in scores.items()}, pairs),
+        verdict=_verdict(rows, pairs),
         passed=not (fail_on_regression and regressions) and not (selection and selection.departures),
         data=dataset.summary if dataset else None,
     )
-
-
-def _named(
-    entries: Sequence[PolicySource | Submitted], bake_off: bool, metric: str | None
-) -> dict[str, Policy | Submitted]:
-    loaded: list[tuple[str, Policy | Submitted]] = []
-    for entry in entries:
-        is_csv = isinstance(entry, str | os.PathLike) and format_suffix(Path(entry)) == ".csv"
-        if isinstance(entry, Submitted) or is_csv:
-            submitted = entry if isinstance(entry, Submitted) else Submitted(entry)
-            is_file = isinstance(submitted.source, str | os.PathLike)
-            loaded.append((submitted.name or (str(submitted.source) if is_file else "submission"), submitted))
-        else:
-            policy = load_policy(entry)
-            loaded.append((policy.name, policy))
-    if bake_off:
-        # The methods read the channels as the first policy does, so that directions and roles are kept.
-        first = next((entry for _, entry in loaded if isinstance(entry, Policy)), None)
-        base: dict[str, object] = (first or load_policy()).document() | {"gates": [], "slots": []}
-        base["metric"] = metric or base["metric"]
-        loaded += [
-            (name, load_policy(base | {"name": name, "ranking": ranking}))
-            for name, ranking in _BAKE_OFF.items()
-        ]
-    if not 2 <= len(loaded) <= _MOST_ENTRIES:
-        raise InputError(f"give 2 to {_MOST_ENTRIES} policies or submissions to compare, or --bake-off")
-    uses = Counter(name for name, _ in loaded)
-    return {
-        (name if uses[name] == 1 else f"{name} #{at}"): entry for at, (name, entry) in enumerate(loaded, 1)
-    }
-
-
-def _common_profile(policies: Sequence[Policy], metric: str | None) -> MetricProfile:
-    metrics = {policy.metric for policy in policies} | ({metric} if metric else set())
-    if len(metrics) > 1:
-        raise InputError(f"scores under {' and '.join(sorted(metrics))} do not compare; use one metric")
-    return profile_named(metrics.pop() if metrics else DEFAULT_METRIC)
 
 
 def _answers(
@@ -222,32 +214,61 @@ def _answers(
     molecules: Source | None,
     profile: MetricProfile,
     class_prior: Sequence[float] | None,
-) -> tuple[Truth, Sample]:
+) -> tuple[Truth, Sample, Mapping[str, Array]]:
     if truth is None:
         raise InputError("comparing submissions needs the answers; give the truth (--truth)")
     answers = read_truth(truth, profile)
     tables = [answers.molecules] if molecules is None else [answers.molecules, read_molecules(molecules)]
-    classes = class_labels(molecule_columns(tables, answers.ids))
+    columns = molecule_columns(tables, answers.ids)
+    classes = class_labels(columns)
     if class_prior is not None and classes is None:
         raise InputError("a class prior was given, but no `class` column has classes 1, 2 or 3; leave it out")
-    return answers, Sample.of(answers.groups(), classes).under(class_prior)
+    return answers, Sample.of(answers.groups(), classes).under(class_prior), columns
 
 
-def _submission_scores(entry: Submitted, truth: Truth, profile: MetricProfile) -> Measure:
-    submission = accepted_submission(entry.source, profile)
-    require_shared_ids(submission.lists(), submission.name, truth.ids, truth.molecules.name)
-    return Measure(reciprocal(ranks_of(lists_for(submission, truth), truth, profile)))
+def _require_a_possible_verdict(n_entries: int, sample: Sample, permutations: int, is_a_check: bool) -> None:
+    require_enough_permutations(permutations, n_entries)
+    if is_a_check and sample.n_structures < (needed := structures_needed(comb(n_entries, 2))):
+        raise InputError(
+            f"a regression cannot be shown on fewer than {needed} different true structures, and there are "
+            f"{sample.n_structures}; give more molecules, or leave out --fail-on-regression"
+        )
 
 
-def _verdict(means: Mapping[str, float], pairs: Sequence[Pair]) -> str:
+def _groups(
+    by: str | None, columns: Mapping[str, Array], truth: Truth, sample: Sample
+) -> tuple[str | None, dict[str, Bools], bool]:
+    if by:
+        values, is_computed = values_by(by, columns, truth)
+        return by, groups_by(values, by), is_computed
+    if sample.classes is None:
+        return None, {}, False
+    return "class", groups_by(sample.classes, "class"), False
+
+
+def _entry(row: EntryScores, entry: Channel | Policy | Submitted, standings: Standings) -> Entry:
+    own, sample = standings.performances[row.name], standings.sample
+    return Entry(
+        **dict(row),
+        kind="policy"
+        if isinstance(entry, Policy)
+        else "channel"
+        if isinstance(entry, Channel)
+        else "submission",
+        digest=entry.digest if isinstance(entry, Policy) else None,
+        n_answered=np.count_nonzero(own.answered),
+        hit_curve=[sample.mean(found) for found in own.found],
+        expected_over_ties=None if own.expected is None else sample.mean(own.expected),
+        forecast=None if sample.classes is None else sample.blend(own.score, standings.seed),
+    )
+
+
+def _verdict(entries: Sequence[Entry], pairs: Sequence[Pair]) -> str:
     if len(pairs) == 1:
         return pairs[0].verdict
-    best = max(means, key=means.__getitem__)
-    level = [
-        pair.earlier if pair.later == best else pair.later
-        for pair in pairs
-        if best in (pair.earlier, pair.later) and not pair.significant
-    ]
-    if level:
-        return f"{best} scores highest, but cannot be told apart from {', '.join(level)}."
-    return f"{best} is better than every other entry."
+    best, *others = sorted(entries, key=lambda entry: -entry.mrr)
+    if pairs[0].detectable is None:
+        return "There are too few different molecules to tell these entries apart."
+    if level := [entry.name for entry in others if entry.name not in best.beats]:
+        return f"{best.name} scores highest, but cannot be told apart from {', '.join(level)}."
+    return f"{best.name} is better than every other entry."

@@ -9,7 +9,7 @@ from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum, positions, ra
 
 @dataclass(frozen=True)
 class Outcome:
-    """One value a molecule. Ranks past the cutoff are 0; the rest are reciprocal ranks."""
+    """Each array has one value for each molecule. Ranks past the cutoff are 0; the rest are reciprocal ranks."""
 
     rank: Ints
     """With ties broken as in the list."""
@@ -19,6 +19,16 @@ class Outcome:
     worst: Floats
     recall: Floats
     """The chance of a slot, over the orders of the ties."""
+    n_ahead: Ints
+    """The candidates that come before the tie that holds the first hit."""
+    n_tied: Ints
+    n_tied_hits: Floats
+
+    def found_within(self, cutoff: int) -> Floats:
+        """[k - 1, molecule]: the chance of a hit in the first k slots, over the orders of the ties."""
+        within_tie = first_hit_chances(self.n_tied, self.n_tied_hits, cutoff).cumsum(axis=0).clip(max=1)
+        place = np.arange(cutoff)[:, None] - self.n_ahead
+        return np.where(place >= 0, np.take_along_axis(within_tie, place.clip(min=0), axis=0), 0.0)
 
 
 def outcome_of(molecule: Ints, tie: Ints, hit: Bools, n_molecules: int, cutoff: int) -> Outcome:
@@ -47,6 +57,9 @@ def outcome_of(molecule: Ints, tie: Ints, hit: Bools, n_molecules: int, cutoff: 
         expected=group_sum(owner, gain * chance, n_molecules),
         worst=group_sum(owner, gain * (place == (size - n_hits + 1)[owner]), n_molecules),
         recall=group_sum(owner, (gain > 0) * chance, n_molecules),
+        n_ahead=scattered(owner[place == 1], slot[place == 1] - 1, n_molecules).astype(np.int64),
+        n_tied=size,
+        n_tied_hits=n_hits,
     )
 
 

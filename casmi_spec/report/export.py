@@ -1,21 +1,17 @@
 """Saving a result in the format that a file's name says."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.files import PathLike, atomic_path, refuse_overwrite, write_text
 from casmi_spec.core.results import Result
-from casmi_spec.io.csv_text import csv_text
 from casmi_spec.report.figures import figure_bytes
 from casmi_spec.report.html import to_html
-from casmi_spec.report.page import Cell, Chart, by_name, page_of
+from casmi_spec.report.page import Chart, by_name, page_of
 from casmi_spec.report.typeset import to_latex, to_markdown
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 Part = TypeVar("Part")
 
@@ -23,8 +19,7 @@ PAGES = (".html", ".htm")
 _DOCUMENTS: dict[str, Callable[[Result], str]] = {".md": to_markdown, ".tex": to_latex} | dict.fromkeys(
     PAGES, to_html
 )
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
-TABLES = (*_DELIMITERS, ".parquet", ".md", ".tex")
+TABLES = (".csv", ".tsv", ".parquet", ".xlsx", ".md", ".tex")
 FIGURES = (".svg", ".pdf", ".png")
 
 
@@ -39,8 +34,8 @@ def save_report(
 ) -> list[Path]:
     """Write a result's report, its tables or its figures, as the extension of `path` says.
 
-    `.html`, `.md` and `.tex` give one document. `.csv`, `.tsv` and `.parquet` give one file for each table of the
-    report, and `.svg`, `.pdf` and `.png` one for each figure. The first goes to `path`, and the others go beside
+    `.html`, `.md` and `.tex` give one document. `.csv`, `.tsv`, `.parquet` and `.xlsx` give one file for each
+    table, and `.svg`, `.pdf` and `.png` one for each figure. The first goes to `path`, and the others go beside
     it under their names: `results.csv`, `results.pairs.csv` and so on.
 
     Args:
@@ -76,10 +71,7 @@ def _save_tables(result: Result, first: Path, name: str | None, keep: list[objec
 
     tables = _placed(report_tables(result) if name is None else {name: result.to_arrow(name)}, first, keep)
     for path, table in tables.items():
-        if delimiter := _DELIMITERS.get(path.suffix.lower()):
-            write_text(path, _delimited(table, delimiter))
-        else:
-            write_table(table, path)
+        write_table(table, path, for_spreadsheet=True)
     return list(tables)
 
 
@@ -105,14 +97,8 @@ def to_csv(result: Result, name: str | None = None) -> str:
         result: What any function of this package returned.
         name: One of `result.table_names()`. The default is the first of them.
     """
-    return _delimited(result.to_arrow(name), ",")
+    from casmi_spec.io.write import write_table
 
-
-def _delimited(table: "pa.Table", delimiter: str) -> str:
-    rows = [table.column_names, *zip(*(column.to_pylist() for column in table.columns), strict=True)]
-    return csv_text((list(map(_spreadsheet_safe, row)) for row in rows), delimiter)
-
-
-def _spreadsheet_safe(cell: Cell) -> Cell:
-    is_formula = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell)
-    return f"'{cell}" if is_formula else cell
+    with TemporaryDirectory() as folder:
+        write_table(result.to_arrow(name), path := Path(folder, "table.csv"), for_spreadsheet=True)
+        return path.read_bytes().decode()

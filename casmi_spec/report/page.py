@@ -55,6 +55,8 @@ class PageTable:
     """What `to_frame` and saved files call it, if not its title. Give one where the title varies."""
     most_in_html: int | None = None
     """Keeps a web page small: it shows no more rows than this, and cuts long cells short."""
+    note: str = ""
+    """Explains the columns. It is shown below the table, and only where the table is."""
 
     def without_blank_columns(self) -> "PageTable":
         used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]
@@ -182,4 +184,7 @@ def estimate(value: float | None, ci: Interval | None, spec: str = ".3f") -> Num
     """A number and its interval in one cell."""
     if value is None or ci is None:
         return number(value, spec)
-    return Number(f"{value:{spec}} ({ci[0]:{spec}} to {ci[1]:{spec}})", value, ci)
+    low, high = (format(end, spec) for end in ci)
+    # A hyphen is narrower, but beside a sign it would be read as a minus.
+    ends = f"{low}-{high}" if low[0].isdigit() else f"{low} to {high}"
+    return Number(f"{value:{spec}} ({ends})", value, ci)

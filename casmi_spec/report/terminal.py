@@ -46,6 +46,8 @@ def show(result: Result) -> None:
             if block.title:
                 console.print(Styled(f"\n{printable(block.title)}", "bold"), soft_wrap=True)
             console.print(_table(block))
+            if block.note:
+                console.print(Styled(f"\n{printable(block.note)}", _STYLES["note"]), soft_wrap=True)
             after_table = True
     console.print(Styled(f"\n{result.signature}", "dim"), soft_wrap=True)
 

@@ -53,6 +53,8 @@ def to_markdown(result: Result) -> str:
             if block.title:
                 parts.append(f"**{_markdown_escaped(block.title)}**")
             parts.append("\n".join([header, rule, *body]))
+            if block.note:
+                parts.append(_markdown_escaped(block.note))
     return "\n\n".join([*parts, f"`{result.signature}`"]) + "\n"
 
 

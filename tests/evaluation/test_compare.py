@@ -91,7 +91,7 @@ def test_a_class_with_no_molecule_is_called_out_and_not_blended():
 
 def test_submissions_and_policies_keep_the_order_given(cli, workdir):
     data = "--candidates", "candidates.csv", "--truth", "truth.csv"
-    cli("evaluate", *data, "--submission", "v3.csv")
+    cli("evaluate", "--policy", "v3", *data, "--submission", "v3.csv")
     ran = cli(
         "compare",
         "--submission",

@@ -8,7 +8,12 @@ import casmi_spec
 from casmi_spec.report import html
 from casmi_spec.report.page import Interactive, Page
 
-READERS = {".csv": pd.read_csv, ".tsv": lambda path: pd.read_csv(path, sep="\t"), ".parquet": pd.read_parquet}
+READERS = {
+    ".csv": pd.read_csv,
+    ".tsv": lambda path: pd.read_csv(path, sep="\t"),
+    ".parquet": pd.read_parquet,
+    ".xlsx": pd.read_excel,
+}
 SCORE = ("score", "submission.csv", "--truth", "truth.csv", "--ranks")
 
 

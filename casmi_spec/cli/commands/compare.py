@@ -6,7 +6,6 @@ import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Command
 from casmi_spec.core import defaults
-from casmi_spec.core.profiles import PROFILES
 
 
 def _standing(text: str) -> tuple[str, float]:
@@ -21,6 +20,8 @@ def _standing(text: str) -> tuple[str, float]:
 @click.option(
     "--submission", "submissions", multiple=True, type=options.INPUT, help="A submission. Repeat it."
 )
+@click.option("--channels", is_flag=True, help="Add each engine alone, with every figure expected over ties.")
+@click.option("--by", help="Also compare within groups: a column, or mass, rings or np_likeness.")
 @click.option("--bake-off", is_flag=True, help="Add every ranking method, on the same folds.")
 @options.data
 @click.option(
@@ -45,21 +46,22 @@ def _standing(text: str) -> tuple[str, float]:
     type=click.IntRange(100, 10**6),
     default=defaults.PERMUTATIONS,
     show_default=True,
-    help="For p-values.",
+    help="The number of random draws behind each p-value.",
 )
 @options.folds
 @options.seed
-@click.option("--metric", type=click.Choice(list(PROFILES)), help="Metric profile.  [default: the policies']")
+@click.option("--metric", help="The metric profile, by its name or as a YAML file.  [default: the policies']")
 @click.pass_context
 def command(
     ctx: click.Context, /, policies: tuple[str], submissions: tuple[str], leaderboard: Any, **arguments: Any
 ) -> object:
-    """Tell a real gain from noise, between policies or submissions.
+    """Tell a real gain from noise, between engines, policies or submissions.
 
     Each difference is the later entry minus the earlier, in the order given.
 
     \b
     Example:
+      casmi-spec compare --channels --candidates candidates.csv --truth truth.csv --by mass
       casmi-spec compare --policy v1 --policy v3 --candidates candidates.csv --truth truth.csv
     """
     given: dict[str, list[Any]] = {
@@ -69,6 +71,4 @@ def command(
     # click keeps no order between different options.
     names = (argument.partition("=")[0] for argument in ctx.meta["arguments"])
     entries = [given[name].pop(0) for name in names if given.get(name)]
-    return casmi_spec.compare(
-        entries, leaderboard=dict(leaderboard), **options.data_arguments(arguments, keep_prior=True)
-    )
+    return casmi_spec.compare(entries, leaderboard=dict(leaderboard), **options.data_arguments(arguments))

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from casmi_spec.data.resolve import DataSummary
 
 BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
+CLASS_NOTE = Text(
+    "A molecule of class 1 has public spectra, one of class 2 is a known structure without them, and one of class 3 "
+    "is in no database.",
+    "note",
+)
 
 
 def mrr_note(cutoff: int) -> Text:
@@ -47,6 +52,11 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
         )
 
 
+def label_of(name: str) -> str:
+    """A name that fits in a figure. A long one is often a path, so its end is kept."""
+    return name if len(name) <= 30 else f"...{name[-27:]}"
+
+
 def interval_chart(
     title: str, label: str, values: Mapping[str, tuple[float, Interval]], mark: float | None
 ) -> Chart:
@@ -56,7 +66,7 @@ def interval_chart(
             axes.plot([value], [row], "o", color=BLUE)
         if mark is not None:
             axes.axvline(mark, color=GREY, linestyle="--", linewidth=1)
-        axes.set_yticks(range(len(values)), [name[:40] for name in values])
+        axes.set_yticks(range(len(values)), [label_of(name) for name in values])
         axes.set(xlabel=label, ylim=(len(values) - 0.5, -0.5))
 
-    return Chart(title, draw)
+    return Chart(title, draw, size=(4.7, max(3.1, 0.18 * len(values))))
