@@ -1,5 +1,8 @@
 """Pages on a terminal."""
 
+import re
+from collections.abc import Iterable
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -19,6 +22,7 @@ _STYLES = {
     "note": "dim",
 }
 _WIDTH_WHEN_PIPED = 200
+_GAP = 2
 
 
 class _Console(Console):
@@ -45,14 +49,18 @@ def show(result: Result) -> None:
         elif isinstance(block, PageTable) and not block.folded:
             if block.title:
                 console.print(Styled(f"\n{printable(block.title)}", "bold"), soft_wrap=True)
-            console.print(_table(block))
+            console.print(_table(block, console.width))
             if block.note:
                 console.print(Styled(f"\n{printable(block.note)}", _STYLES["note"]), soft_wrap=True)
             after_table = True
     console.print(Styled(f"\n{result.signature}", "dim"), soft_wrap=True)
 
 
-def _table(block: PageTable) -> Table:
+def _table(block: PageTable, width: int) -> Table:
+    rows = [[printable(shown(cell)) for cell in row] for row in [block.columns, *block.rows]]
+    if sum(_longest_word(column) + _GAP for column in zip(*rows, strict=True)) > width:
+        # An interval is parted at its hyphen, so that no number is.
+        rows = [[re.sub(r" (\([\d.]+-)([\d.]+\))$", r"\n\1\n\2", text) for text in row] for row in rows]
     table = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -60,10 +68,14 @@ def _table(block: PageTable) -> Table:
         pad_edge=False,
         padding=(0, 1, 0, 0),
     )
-    for index, name in enumerate(block.columns):
+    for index, name in enumerate(rows[0]):
         table.add_column(
-            Styled(printable(name)), justify="right" if block.is_numeric(index) else "left", overflow="fold"
+            Styled(name), justify="right" if block.is_numeric(index) else "left", overflow="fold"
         )
-    for row in block.rows:
-        table.add_row(*(Styled(printable(shown(cell))) for cell in row))
+    for row in rows[1:]:
+        table.add_row(*map(Styled, row))
     return table
+
+
+def _longest_word(texts: Iterable[str]) -> int:
+    return max((len(word) for text in texts for word in text.split()), default=0)

@@ -44,7 +44,7 @@ def test_a_figure_has_the_format_of_its_name_and_the_same_bytes_each_time(
     suffix, start, evaluation, tmp_path
 ):
     for stem in "ab":
-        casmi_spec.save_report(evaluation, tmp_path / f"{stem}{suffix}", "hit_k")
+        casmi_spec.save_report(evaluation, tmp_path / f"{stem}{suffix}", "hit_at_k")
     first, second = (path.read_bytes() for path in tmp_path.iterdir())
     assert first.startswith(start) and first == second
 

@@ -1,4 +1,5 @@
 import casmi_spec
+from casmi_spec.report import terminal
 
 
 def test_the_page_of_a_large_audit_is_small_and_has_every_count():
@@ -9,3 +10,12 @@ def test_the_page_of_a_large_audit_is_small_and_has_every_count():
     for code in ("invalid-smiles", "duplicate-guess"):
         assert f"{code} (5,000)" in page and counts[code] == 5000
     assert len(audited.to_frame("invalid_smiles")) == 5000
+
+
+def test_a_narrow_terminal_parts_no_number_and_no_name(example, monkeypatch, capsys):
+    result = casmi_spec.compare(candidates=example, channels=True)
+    monkeypatch.setattr(terminal, "_WIDTH_WHEN_PIPED", 80)
+    casmi_spec.show(result)
+    table = capsys.readouterr().out.partition("On all")[2].partition("MRR is")[0]
+    for entry in result.entries:
+        assert entry.name in table and f"({entry.ci[0]:.3f}-" in table and f"{entry.ci[1]:.3f})" in table

@@ -68,7 +68,7 @@ def overall_blocks(result: Comparison) -> Iterator[Block]:
         )
     yield from _answered(result)
     yield Chart(
-        "The share of answers among the first k guesses", partial(_draw_hits, result), "hit_curve", (6.5, 3.6)
+        "The share of answers among the first k guesses", partial(_draw_hits, result), "hit_at_k", (6.5, 3.6)
     )
     values = {entry.name: (entry.mrr, entry.ci) for entry in best_first(result)}
     yield replace(interval_chart("MRR with its 95% interval", "MRR", values, None), name="mrr")
@@ -131,7 +131,7 @@ def _hit_curves(result: Comparison) -> PageTable:
     rows = [[k + 1, *(number(entry.hit_curve[k], ".3f") for entry in entries)] for k in range(result.cutoff)]
     columns = ["k", *(entry.name for entry in entries)]
     return PageTable(
-        "The share of answers among the first k guesses", columns, rows, folded=True, name="hit_curve"
+        "The share of answers among the first k guesses", columns, rows, folded=True, name="hit_at_k"
     )
 
 
