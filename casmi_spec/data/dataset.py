@@ -131,3 +131,12 @@ def molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array
             )
     # Where both have a column the molecules table wins, as it does when there is no truth.
     return {name: values for table in tables for name, values in table.aligned(ids).items()}
+
+
+def dataset_without_answers(
+    rows: Candidates, ids: list[str], profile: MetricProfile, molecules: Molecules | None = None
+) -> Dataset:
+    """For a caller that has read the rows, and has chosen and checked the sorted `ids`."""
+    rows, pool, listings, summary = resolve(rows, ids, profile)
+    pool = replace(pool, molecule_columns=molecules.aligned(ids) if molecules else {})
+    return Dataset(rows, pool, listings, None, summary, paths=())
