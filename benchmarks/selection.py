@@ -27,7 +27,7 @@ def real_sets(data):
     casmi, other, massbank = data / "casmi499", data / "ms2decide89", data / "massbank"
     yield "casmi499", casmi / "candidates.parquet", casmi / "truth.csv"
     truth, molecules = (pyarrow.csv.read_csv(casmi / name) for name in ("truth.csv", "molecules.csv"))
-    recent = molecules.filter(pc.equal(molecules["source"], "CASMI2022"))["molecule_id"]
+    recent = molecules.filter(pc.equal(molecules["subset"], "CASMI2022"))["molecule_id"]
     yield "casmi2022", casmi / "candidates.parquet", truth.filter(pc.is_in(truth["molecule_id"], recent))
     engines = read_inputs(
         [other / name for name in ("structure_identifications.tsv", "gnps_exact.tsv", "isdb.tsv")]

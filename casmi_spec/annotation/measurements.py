@@ -4,9 +4,8 @@ import numpy as np
 
 from casmi_spec.annotation.evidence import Evidence
 from casmi_spec.chem import lookup
-from casmi_spec.chem.masses import parse_adduct
+from casmi_spec.chem.adducts import SEPARATOR, readable_adducts
 from casmi_spec.core.arrays import Array, Floats, Ints, run_starts, scattered
-from casmi_spec.core.errors import InputError
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.identity import index_in
 
@@ -41,9 +40,10 @@ def ion_columns(
     adduct = _shared_by_isomers(evidence.first_text(evidence.texts("adduct")), molecule, formula)
     stated = dataset.pool.molecule_columns.get("adduct")
     if stated is not None and stated.dtype == object:
-        adduct = np.where(adduct == "", stated[molecule], adduct)
-    calculated = _ion_mz(np.array([known[text][1] for text in smiles]), adduct)
-    error = (mz[molecule] - calculated) / calculated * 1e6
+        # Of a molecule's several ions, the first is the one whose m/z is given.
+        first = np.array([ions.partition(SEPARATOR)[0] for ions in stated], dtype=object)
+        adduct = np.where(adduct == "", first[molecule], adduct)
+    error = _mass_error_ppm(mz[molecule], np.array([known[text][1] for text in smiles]), adduct)
     reported = evidence.numbers("mass_error_ppm")
     reported = np.append(reported, np.nan)[evidence.first(np.isfinite(reported))]
     return {
@@ -61,14 +61,13 @@ def _shared_by_isomers(adducts: Array, molecule: Ints, formula: Array) -> Array:
     return np.array([adduct.replace(" ", "") for adduct in chosen], dtype=object)
 
 
-def _ion_mz(mass: Floats, adducts: Array) -> Floats:
-    """NaN where the adduct is missing or cannot be read."""
-    mz = np.full(len(mass), np.nan)
+def _mass_error_ppm(mz: Floats, mass: Floats, adducts: Array) -> Floats:
+    """NaN where the adduct is missing or cannot be read. One that has two readings takes the nearer."""
+    error = np.full(len(mass), np.nan)
     for notation in set(adducts) - {""}:
-        try:
-            adduct = parse_adduct(notation)
-        except InputError:
-            continue
         own = adducts == notation
-        mz[own] = (adduct.copies * mass[own] + adduct.shift) / abs(adduct.charge)
-    return mz
+        for adduct in readable_adducts(notation):
+            calculated = (adduct.copies * mass[own] + adduct.shift) / abs(adduct.charge)
+            reading = (mz[own] - calculated) / calculated * 1e6
+            error[own] = np.where(np.abs(error[own]) <= np.abs(reading), error[own], reading)
+    return error
