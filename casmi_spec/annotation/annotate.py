@@ -16,8 +16,8 @@ from casmi_spec.core import defaults
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.importers.inputs import read_inputs
-from casmi_spec.io.read import Source
-from casmi_spec.io.write import write_table
+from casmi_spec.io.source import Source
+from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import open_search
 from casmi_spec.policy.loader import PolicySource, policy_files
@@ -65,6 +65,7 @@ def annotate(
     """
     stored, loaded = model_or_policy(model, policy)
     _check_call(loaded, bool(stored), truth is not None, max_error, top)
+    require_writable(output, cytoscape)
     read = read_inputs(inputs, molecules)
     sources = [model, truth, molecules, *policy_files(policy), *(each.paths for each in read)]
     refuse_overwrite([output, cytoscape], sources)
@@ -90,7 +91,7 @@ def annotate(
     by_feature = cytoscape_table(table)
     for written, path in ((table, output), (by_feature, cytoscape)):
         if path is not None:
-            write_table(written, path)
+            write_table(written, path, for_spreadsheet=True)
     top_hits = shortlist.rows(shortlist.rank == 1)
     result = Annotation(
         signature=loaded.sign(seed if answers else None),

@@ -12,6 +12,7 @@ from casmi_spec.policy.drift import drift_between
 from casmi_spec.policy.inputs import inputs_of
 from casmi_spec.stages.search import Search
 from casmi_spec.stages.training import Training
+from casmi_spec.stats.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,4 @@ class KnownAnswers:
         return drift_between(known, rest).differences
 
     def training(self, search: Search) -> Training:
-        return Training(search, self.hit, self.group, np.ones(len(self.group))).take(self.known)
+        return Training(search, self.hit, Sample.of(self.group)).take(self.known)

@@ -13,7 +13,7 @@ from casmi_spec.data.molecules import read_molecules, require_shared_ids
 from casmi_spec.data.resolve import resolve
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.importers.inputs import Input
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 
 class InputSummary(Record):
