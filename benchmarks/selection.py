@@ -14,8 +14,8 @@ import pyarrow.csv
 
 import casmi_spec
 from casmi_spec.annotation.known import KnownAnswers
+from casmi_spec.annotation.ranking import shortlist_of
 from casmi_spec.annotation.selection import select
-from casmi_spec.annotation.shortlist import shortlist_of
 from casmi_spec.core import defaults
 from casmi_spec.importers.inputs import read_inputs
 from casmi_spec.policy.engine import open_search

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from casmi_spec.annotation.known import KnownAnswers
+from casmi_spec.annotation.ranking import shortlist_of
 from casmi_spec.annotation.result import Annotation, ChannelAgreement, KnownSummary
 from casmi_spec.annotation.selection import select
-from casmi_spec.annotation.shortlist import Shortlist, shortlist_of
+from casmi_spec.annotation.shortlist import Shortlist
 from casmi_spec.annotation.study import InputSummary, read_study
 from casmi_spec.annotation.table import annotation_table, cytoscape_table
 from casmi_spec.compute.values import remembering

@@ -1,17 +1,18 @@
-"""Each feature's best candidates under a policy. No feature is ranked by a fit that saw its answer."""
+"""Each feature's best candidates under one fit of a policy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from casmi_spec.annotation.known import KnownAnswers
 from casmi_spec.core.arrays import Bools, Floats, Ints
-from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import Fitted, fit_policy, run, unfitted
+from casmi_spec.policy.engine import Fitted, run
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.lists import rounded
 from casmi_spec.stages.search import Probabilities, Search
+
+# The same evidence in another order differs in its last bits, and must still tie.
+_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Shortlist:
     molecule: Ints
     candidate: Ints
     rank: Ints
-    score: Floats
-    """What the ranking gave it."""
+    confidence: Floats
+    """What top hits are compared by: the probability or, under a ranking that gives none, the score."""
     margin: Floats
     """Its score less that of the next candidate, whether that is shown or not."""
     probability: Floats
@@ -34,10 +35,13 @@ class Shortlist:
         margin = np.full(len(score), np.nan)
         has_next = np.flatnonzero(lists.molecule[1:] == lists.molecule[:-1])
         margin[has_next] = score[has_next] - score[has_next + 1]
-        probability = np.full(len(score), np.nan)
+        probability, confidence = np.full(len(score), np.nan), score
         if isinstance(lists.scores, Probabilities):
             probability = lists.scores.probability[lists.candidate]
-        whole = cls(lists.molecule, lists.candidate, lists.slot, score, margin, probability)
+            confidence = probability
+        whole = cls(
+            lists.molecule, lists.candidate, lists.slot, confidence.round(_DECIMALS), margin, probability
+        )
         return whole.rows(lists.slot <= top)
 
     @classmethod
@@ -63,39 +67,3 @@ class Shortlist:
 
     def without_probabilities(self) -> "Shortlist":
         return replace(self, probability=np.full(len(self.rank), np.nan))
-
-    @property
-    def confidence(self) -> Floats:
-        """What top hits are compared by: their probability or, under a ranking that gives none, their score."""
-        return self.score if np.isnan(self.probability).any() else self.probability
-
-
-def shortlist_of(
-    ranker: Policy | Fitted, search: Search, answers: KnownAnswers | None, top: int, folds: int, seed: int
-) -> Shortlist:
-    if isinstance(ranker, Fitted):
-        return Shortlist.of(ranker, search, top)
-    # One known structure leaves nothing to fit on once it is held out.
-    if answers is None or not ranker.needs_fit() or (answers.n_structures < 2 and ranker.ranks_unfitted):
-        return Shortlist.of(unfitted(ranker), search, top)
-    return _cross_fitted(ranker, search, answers, top, folds, seed)
-
-
-def _cross_fitted(
-    policy: Policy, search: Search, answers: KnownAnswers, top: int, folds: int, seed: int
-) -> Shortlist:
-    """Known features are ranked out of fold, and the rest by a fit on all the known ones."""
-    training = answers.training(search)
-    held_out = training.sample.folds(folds, seed).held_out()
-    by_fold = training.out_of_fold(
-        held_out,
-        lambda others: fit_policy(policy, others),
-        lambda model, own: Shortlist.of(model, own.search, top),
-    )
-    known = Shortlist.joined(
-        [part.within(training.search, own) for own, part in zip(held_out, by_fold, strict=True)]
-    ).within(search, answers.known)
-    if answers.known.all():
-        return known
-    rest = Shortlist.of(fit_policy(policy, training.to_fit()), search.take(~answers.known), top)
-    return Shortlist.joined([known, rest.within(search, ~answers.known)])

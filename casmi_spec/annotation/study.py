@@ -1,16 +1,17 @@
-"""A laboratory's files, read into one dataset that has every feature which any of them mentions."""
+"""A laboratory's files, read into one dataset."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+import numpy as np
 from pydantic import Field
 
+from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Record
-from casmi_spec.data.candidates import read_candidates
-from casmi_spec.data.dataset import Dataset
-from casmi_spec.data.molecules import read_molecules, require_shared_ids
-from casmi_spec.data.resolve import resolve
+from casmi_spec.data.candidates import Candidates, read_candidates
+from casmi_spec.data.dataset import Dataset, dataset_without_answers
+from casmi_spec.data.ids import require_agreeing_ids
+from casmi_spec.data.molecules import Molecules, read_molecules
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.importers.inputs import Input
 from casmi_spec.io.source import Source
@@ -41,15 +42,43 @@ class InputSummary(Record):
 def read_study(
     inputs: Sequence[Input], truth: Source | None, molecules: Source | None, profile: MetricProfile
 ) -> tuple[Dataset, Truth | None]:
-    """The dataset holds no answers, since only some features have one."""
+    """The features are those of `molecules`, or else all that any file mentions.
+
+    The dataset holds no answers, since only some features have one.
+    """
     rows = read_candidates({each.name: each.table for each in inputs}, profile)
     known = None if truth is None else read_truth(truth, profile)
     described = None if molecules is None else read_molecules(molecules)
-    mentioned = set(rows.molecule.distinct()).union(*(each.imported.ids for each in inputs if each.imported))
-    tables = [table for table in (known and known.molecules, described) if table]
-    for table in tables:
-        require_shared_ids(mentioned, rows.name, table.ids, table.name)
-    ids = sorted(mentioned.union(*(table.ids for table in tables)))
-    rows, pool, listings, summary = resolve(rows, ids, profile)
-    pool = replace(pool, molecule_columns=described.aligned(ids) if described else {})
-    return Dataset(rows, pool, listings, None, summary, paths=()), known
+    by_engine = _ids_by_channel(rows) | {each.name: each.imported.ids for each in inputs if each.imported}
+    by_table = {table.name: table.ids for table in (known and known.molecules, described) if table}
+    require_agreeing_ids(by_engine | by_table)
+    ids = sorted(set().union(*by_engine.values(), *by_table.values()))
+    if described and (unlisted := sorted(set(ids).difference(described.ids))):
+        log.warning(
+            f"{described.name}: does not list {counted(len(unlisted), 'feature')}, which will have no row: "
+            f"{examples(unlisted)}"
+        )
+        ids = sorted(described.ids)
+        known = known and _answers_for(known, described)
+    return dataset_without_answers(rows, ids, profile, described), known
+
+
+def _ids_by_channel(rows: Candidates) -> dict[str, list[str]]:
+    return {
+        name: rows.molecule.rows(rows.channel.codes == code).sorted().distinct()
+        for code, name in enumerate(rows.channel.distinct())
+    }
+
+
+def _answers_for(truth: Truth, molecules: Molecules) -> Truth:
+    kept = np.flatnonzero(np.isin(truth.ids, molecules.ids)).tolist()
+    if not kept:
+        raise InputError(
+            f"{truth.molecules.name}: has no answer for any feature of {molecules.name}; add some"
+        )
+    return Truth(
+        molecules=Molecules(truth.molecules.name, [truth.ids[row] for row in kept], {}),
+        written_ids=[truth.written_ids[row] for row in kept],
+        answers=[truth.answers[row] for row in kept],
+        keys=[truth.keys[row] for row in kept],
+    )

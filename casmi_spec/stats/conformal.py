@@ -64,6 +64,19 @@ class ConformalTest:
         return np.arange(1, count + 1) / max(count, 1)
 
 
+def on_one_scale(scores: Floats, yardsticks: Floats, final_yardsticks: Floats) -> Floats:
+    """Scores from one fold's fit, moved to the scale of the final fit. Both fits also scored the same new hits.
+
+    Each score keeps its place among those. Left as they were, scores that tie under any one fit would fall on both
+    sides of the new hits, and about half of the wrong ones would go uncounted.
+    """
+    higher = len(yardsticks) - np.searchsorted(np.sort(yardsticks), scores, side="right")
+    steps = np.concatenate([[-np.inf], np.sort(final_yardsticks), [np.inf]])
+    reached = np.maximum(len(final_yardsticks) - higher, 0)
+    moved: Floats = np.maximum(steps[reached], np.nextafter(steps[reached + 1], -np.inf))
+    return moved
+
+
 def fewest_known(max_error: float) -> int:
     """With fewer known answers than this, nothing can be accepted even if all of them are right."""
     return math.ceil(1 / max_error - 1 - _SLACK)

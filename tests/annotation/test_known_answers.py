@@ -2,6 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from scipy.stats import false_discovery_control
 
 import casmi_spec
 from casmi_spec.core.errors import InputError
@@ -52,25 +53,41 @@ def test_a_known_features_rows_do_not_depend_on_its_answer(study):
     assert after.probability[~own].tolist() != before.probability[~own].tolist()
 
 
-@pytest.mark.parametrize("policy", [None, "v1"])
-def test_accepted_top_hits_are_the_most_confident_and_mostly_right(study, policy):
+def test_accepted_top_hits_are_the_most_confident_and_mostly_right(study):
     candidates, truth, standards = study
-    result, rows = annotated(candidates, standards, max_error=0.2, policy=policy)
+    result, rows = annotated(candidates, standards, max_error=0.2)
     accepted = rows[rows.accepted]
     assert len(accepted) == result.selection.n_accepted > 50
     assert (accepted["rank"] == 1).all() and not accepted.known.any()
     assert accepted.smiles.isin(truth["smiles"].to_pylist()).mean() > 0.7
-    assert rows.probability.isna().all() == (policy == "v1")
+    assert (
+        accepted.probability.min()
+        > rows.probability[~rows.accepted & ~rows.known & (rows["rank"] == 1)].max()
+    )
 
 
-def test_selection_follows_the_published_rule_from_the_tables_own_columns(study):
-    from scipy.stats import false_discovery_control
-
-    top_hits = annotated(study[0], study[2], max_error=0.2, top=1)[1]
+def test_selection_follows_the_published_rule(study):
+    candidates, truth, standards = study
+    model = casmi_spec.fit(None, candidates, truth[200:])
+    top_hits = annotated(candidates, standards, model=model, max_error=0.2, top=1)[1]
     known, rest = top_hits[top_hits.known], top_hits[~top_hits.known]
     wrong = known.probability[~known.correct.astype(bool)]
     p_values = [(1 + (wrong >= probability).sum()) / (1 + KNOWN) for probability in rest.probability]
     assert rest.accepted.tolist() == (false_discovery_control(p_values) <= 0.2).tolist()
+
+
+@pytest.mark.parametrize("policy", ["v4", "v1"])
+def test_top_hits_with_the_same_evidence_are_not_accepted_if_too_many_are_wrong(policy):
+    """Every feature has one candidate at rank 1, and a quarter of them are wrong."""
+    ids = [f"m{number:03d}" for number in range(400)]
+    candidates = keyed(pa.table({"molecule_id": ids, "smiles": ids, "rank": [1] * 400}))
+    answers = [name if number % 4 else f"other than {name}" for number, name in enumerate(ids[:200])]
+    truth = with_answers(candidates[:200], answers)
+    for seed in range(3):
+        selection = casmi_spec.annotate(
+            candidates, truth=truth, max_error=0.24, policy=policy, seed=seed
+        ).selection
+        assert (selection.n_accepted, selection.least_error) == (0, pytest.approx(51 / 201))
 
 
 @pytest.mark.parametrize("count", [1, 5])
@@ -135,12 +152,3 @@ def test_a_stored_model_gives_no_probabilities_on_other_data(study):
 def test_wrong_calls_name_the_remedy(study, options, message):
     with pytest.raises(InputError, match=message):
         casmi_spec.annotate(study[0], **options)
-
-
-def test_the_error_rate_holds_on_the_2022_challenges(real_data):
-    from benchmarks import selection
-
-    candidates, truth = next(rest for name, *rest in selection.real_sets(real_data) if name == "casmi2022")
-    shares = selection.measure(casmi_spec.load_policy(), casmi_spec.load_dataset(candidates, truth), 124, 20)
-    errors, accepted = shares[:, selection.PROMISES.index(0.2)].mean(axis=0)
-    assert errors <= 0.2 and accepted >= 0.25

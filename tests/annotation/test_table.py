@@ -4,6 +4,7 @@ import pyarrow.csv
 import pytest
 
 import casmi_spec
+from casmi_spec.core.errors import InputError
 from tests.annotation.studies import CAFFEINE, FLAT, FUMARIC, ISOCAFFEINE, MALEIC, listing
 from tests.helpers import EXAMPLE, policy, table
 
@@ -56,7 +57,7 @@ def test_each_feature_and_rank_has_a_row_with_its_evidence(engines):
 
 
 def test_a_feature_with_no_candidate_has_an_empty_row(engines):
-    features = table("molecule_id,precursor_mz", ("2", 195.0877), ("11", 412.5))
+    features = table("molecule_id,precursor_mz", ("2", 195.0877), ("007", None), ("10", None), ("11", 412.5))
     rows = rows_of(*engines, molecules=features, top=1)
     assert [row["precursor_mz"] for row in rows] == [195.0877, 115.0037, None, 412.5]
     assert {name: value for name, value in rows[2].items() if value is not None} == {
@@ -164,3 +165,15 @@ def test_levels_can_read_any_condition(engines):
         "4",
         None,
     ]
+
+
+def test_the_molecules_table_chooses_the_features(engines, caplog):
+    truth = table("molecule_id,smiles", ("2", CAFFEINE), ("007", MALEIC))
+    rows = rows_of(*engines, molecules=table("molecule_id", ("2",)), truth=truth)
+    assert [(row["molecule_id"], row["correct"]) for row in rows] == [("2", True), ("2", False)]
+    assert "does not list 2 features" in caplog.text
+
+
+def test_engines_must_agree_on_ids(engines):
+    with pytest.raises(InputError, match=r"'007'.*'7'|'7'.*'007'"):
+        rows_of(*engines, listing(*((name, "other", None, CAFFEINE, 1.0, "") for name in ("2", "7"))))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import false_discovery_control
 
-from casmi_spec.stats.conformal import ConformalTest, fewest_known
+from casmi_spec.stats.conformal import ConformalTest, fewest_known, on_one_scale
 
 
 def conformal(new, known, wrong, group=None):
@@ -64,3 +64,9 @@ def test_as_many_answers_as_it_asks_for_are_enough():
 
 def test_no_number_is_enough_if_the_best_known_hits_are_wrong():
     assert conformal([0.5, 0.4], [0.9, 0.8, 0.1], [1, 1, 0]).known_needed(0.1) is None
+
+
+def test_a_score_keeps_its_place_among_the_new_hits_on_the_final_scale():
+    in_fold, final = np.array([1.0, 2.0, 2.0, 3.0]), np.array([10.0, 25.0, 25.0, 26.0])
+    moved = on_one_scale(np.array([0.5, 1.0, 1.5, 2.0, 9.0]), in_fold, final)
+    assert (moved[:, None] >= final).sum(axis=1).tolist() == [0, 1, 1, 3, 4]
