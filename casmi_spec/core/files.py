@@ -24,20 +24,8 @@ _COMPRESSIONS = {
     ".lz4": "lz4",
     ".br": "brotli",
 }
-_NEVER_TEXT = (
-    ".parquet",
-    ".pq",
-    ".feather",
-    ".arrow",
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".docx",
-    ".pdf",
-    ".png",
-    ".pkl",
-)
-_NEVER_TEXT += (".pickle", ".joblib", ".zip", ".xz", ".7z", ".tar", ".tgz")
+_NEVER_TEXT = {".parquet", ".pq", ".feather", ".arrow", ".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png"}
+_NEVER_TEXT |= {".pkl", ".pickle", ".joblib", ".zip", ".xz", ".7z", ".tar", ".tgz"}
 
 
 def bundled(relative: str) -> Path:

@@ -14,5 +14,7 @@ HEADER_SEARCH_LINES = 50
 HEADER_SEARCH_BYTES = 2**20
 ZIP_FILES = 500_000
 ZIP_BYTES = 16 * 2**30
+# Sums of squares of scores must stay finite.
+SCORE = 1e100
 CHANNELS = 100
 POOL_ROWS = 50_000_000

@@ -1,5 +1,6 @@
 """The further columns of a candidates table, and how a candidate's rows become one value."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
@@ -19,7 +20,14 @@ TEXT_COLUMNS = ("name", "formula", "adduct", "database_ids", PRIOR_DATABASES)
 DESCRIPTIVE_NUMBERS = ("precursor_mz", "retention_time_s", "mass_error_ppm", "matched_peaks")
 
 
+def prior_name(column: str) -> str:
+    """`prior_pubmed_count` for `PubMed count`, and for `Prior PubMed count`."""
+    return PRIOR_PREFIX + re.sub(r"[\s_.-]+", "_", column.lower()).removeprefix(PRIOR_PREFIX)
+
+
 def read_column(table: Table, name: str) -> RowValues:
+    if name in TEXT_COLUMNS:
+        table = table.with_lists_joined(name, ";")
     return table.text_or_empty(name) if name in TEXT_COLUMNS else table.numbers_or_text(name)
 
 
@@ -72,6 +80,19 @@ def taken(columns: Mapping[str, Array], index: Ints | Bools) -> LazyColumns:
 
 def _taken(columns: Mapping[str, Array], name: str, index: Ints | Bools) -> Array:
     return columns[name][index]
+
+
+def side_by_side(first: Mapping[str, Array], second: Mapping[str, Array]) -> LazyColumns:
+    """The columns of both. Only `prior_databases` may be in both, and it gets the names of both."""
+    makers = {name: partial(columns.__getitem__, name) for columns in (first, second) for name in columns}
+    if PRIOR_DATABASES in first and PRIOR_DATABASES in second:
+        makers[PRIOR_DATABASES] = partial(_databases_of_both, first, second)
+    return LazyColumns(makers)
+
+
+def _databases_of_both(first: Mapping[str, Array], second: Mapping[str, Array]) -> Array:
+    cells = Coded.of(from_texts([*first[PRIOR_DATABASES], *second[PRIOR_DATABASES]]))
+    return _union(cells, np.tile(np.arange(len(cells.codes) // 2), 2))
 
 
 def by_candidate(columns: Mapping[str, RowValues], candidate: Ints) -> LazyColumns:

@@ -1,72 +1,177 @@
-"""A dataset: the user's tables read, joined and resolved once, for any number of policies."""
+"""A dataset: the user's tables, read once for any number of policies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError, counted, examples, log
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
 from casmi_spec.data.answers import Answers as Answers
-from casmi_spec.data.answers import answers_of
-from casmi_spec.data.candidates import Candidates, CandidateSources, read_candidates, sources_of
+from casmi_spec.data.candidates import CandidateSources, read_as_written, sources_of
+from casmi_spec.data.columns import PRIOR_DATABASES
+from casmi_spec.data.declarations import Declaration
+from casmi_spec.data.depth import Depth, rows_past
 from casmi_spec.data.example import example_file
+from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.masks import Masks
-from casmi_spec.data.molecules import Molecules, read_molecules, require_shared_ids
+from casmi_spec.data.molecules import Molecules, read_molecules
 from casmi_spec.data.pool import Listing, Pool
-from casmi_spec.data.resolve import DataSummary, resolve
+from casmi_spec.data.priors import read_priors
+from casmi_spec.data.resolve import DataSummary, Inputs, Resolved, resolve, usable_rows
+from casmi_spec.data.rows import Candidates
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.io.read import Source, is_path
+from casmi_spec.io.source import OneSource, Source, expand, is_path
 from casmi_spec.stats.sample import Sample
 
 
-@dataclass(frozen=True, repr=False)
-class Dataset:
-    """The tables, read and resolved. Pass it wherever candidates are taken."""
+@dataclass
+class _Reading:
+    """The inputs read to some depths. Structures are told apart when the pool is first asked for."""
 
-    rows: Candidates
-    """The rows that were kept, which `Listing.row` indexes."""
-    pool: Pool
-    listings: dict[str, Listing]
-    answers: Answers | None
-    summary: DataSummary
-    paths: tuple[Source, ...]
+    inputs: Inputs
+    depths: Mapping[str, Depth]
+    memo: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def resolved(self) -> Resolved:
+        rows = self.inputs.rows
+        return resolve(self.inputs, rows.without(rows_past(rows, self.depths)))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset:
+    """The tables that `load_dataset` read. Pass it wherever candidates are taken."""
+
+    paths: tuple[OneSource, ...]
     """The files read, which no output may replace."""
-    memo: dict[str, Any] = field(default_factory=dict, init=False)
-    """What later layers derived from it and may need again."""
+    _reading: _Reading
+    _readings: dict[frozenset[tuple[str, Depth]], _Reading]
+    """Shared by every dataset that is made from this one, so that nothing is resolved twice."""
+    _sample: Sample | None = None
+
+    @classmethod
+    def of(cls, inputs: Inputs, paths: tuple[OneSource, ...]) -> "Dataset":
+        whole = _Reading(inputs, {})
+        return cls(paths, whole, {frozenset(): whole})
 
     def __repr__(self) -> str:
-        sizes = counted(self.pool.n_molecules, "molecule"), counted(self.pool.n_candidates, "candidate")
-        return f"<Dataset of {' and '.join(sizes)} from {examples(self.listings, 9)}>"
+        sizes = counted(len(self.ids), "molecule"), counted(len(self._reading.inputs.rows.score), "row")
+        return f"<Dataset of {' and '.join(sizes)} from {examples(self.channels, 9)}>"
 
-    def with_channels(self, names: Collection[str]) -> "Dataset":
-        return replace(self, listings={name: rows for name, rows in self.listings.items() if name in names})
+    # These cost nothing.
 
-    def with_sample(self, sample: Sample) -> "Dataset":
-        return replace(self, answers=replace(self.require_answers(), sample=sample))
+    @property
+    def ids(self) -> list[str]:
+        return self._reading.inputs.ids
+
+    @property
+    def profile(self) -> MetricProfile:
+        return self._reading.inputs.profile
+
+    @property
+    def truth(self) -> Truth | None:
+        return self._reading.inputs.truth
+
+    @property
+    def channels(self) -> dict[str, Declaration]:
+        rows = self._reading.inputs.rows
+        return {name: rows.declarations.get(name, Declaration()) for name in sorted(rows.channel.distinct())}
+
+    @property
+    def rank_only(self) -> frozenset[str]:
+        return self._reading.inputs.rows.rank_only
+
+    @property
+    def simulated_example(self) -> bool:
+        return self._reading.inputs.summary.simulated_example
+
+    @property
+    def memo(self) -> dict[str, Any]:
+        """What later layers derived from this pool and may need again."""
+        return self._reading.memo
+
+    # These resolve the candidates' structures, so call `read_to` first.
+
+    @property
+    def rows(self) -> Candidates:
+        """The rows that were kept, which `Listing.row` indexes."""
+        return self._reading.resolved.rows
+
+    @property
+    def pool(self) -> Pool:
+        return self._reading.resolved.pool
+
+    @property
+    def listings(self) -> dict[str, Listing]:
+        return self._reading.resolved.listings
+
+    @property
+    def summary(self) -> DataSummary:
+        return self._reading.resolved.summary
+
+    @cached_property
+    def answers(self) -> Answers | None:
+        answers = self._reading.resolved.answers if self.truth else None
+        return replace(answers, sample=self._sample) if answers and self._sample is not None else answers
 
     def require_answers(self) -> Answers:
         if self.answers is None:
             raise InputError("this needs the answers; give the truth (--truth)")
         return self.answers
 
+    def read_to(self, depths: Mapping[str, tuple[int, bool]]) -> "Dataset":
+        """The same molecules, with some channels read only to a depth. Earlier depths are forgotten.
+
+        Args:
+            depths: By channel, how many structures to read for each molecule, and whether lower scores are better.
+        """
+        inputs, longest = self._reading.inputs, self._reading.inputs.rows.longest_lists
+        cutting = {name: Depth(*depth) for name, depth in depths.items() if longest.get(name, 0) > depth[0]}
+        reading = self._readings.setdefault(frozenset(cutting.items()), _Reading(inputs, cutting))
+        return self if reading is self._reading else replace(self, _reading=reading)
+
+    def with_sample(self, sample: Sample) -> "Dataset":
+        return replace(self, _sample=sample)
+
+    def with_channels(self, names: Collection[str]) -> "Dataset":
+        inputs = self._reading.inputs
+        rows = inputs.rows.without(
+            ~np.isin(inputs.rows.channel.distinct(), list(names))[inputs.rows.channel.codes]
+        )
+        fewer = Dataset.of(replace(inputs, rows=replace(rows, channel=rows.channel.sorted())), self.paths)
+        return replace(fewer, _sample=self._sample).read_to(self._reading.depths)
+
 
 def load_dataset(
-    candidates: CandidateSources | None = None,
+    candidates: CandidateSources | Masks | None = None,
     truth: Source | None = None,
     molecules: Source | None = None,
     *,
+    priors: Source | None = None,
     metric: MetricSource = DEFAULT_METRIC,
 ) -> Dataset:
-    """Read and resolve the tables; with none at all, the bundled example.
+    """Read the tables once, for use with any number of policies. With no table at all, read the bundled example.
 
-    The molecules are those of the truth if there is one, else those of `molecules`, else all that have a row.
+    The dataset's molecules are those of the truth if there is one, else those of `molecules`, and else all that
+    have a candidate.
+
+    Args:
+        candidates: One candidates table, several, a glob, a mapping from channel name to table, or `Masks`.
+        truth: The table of known answers.
+        molecules: A table of what else is known of each molecule, such as its precursor and adduct.
+        priors: A table of structures and numbers, such as counts of references. A candidate with the same key
+            gets each column as `prior_<column>`, and any other candidate gets no value.
+        metric: The metric profile whose key says which structures are the same.
     """
     profile = profile_named(metric)
     is_example = candidates is None and truth is None and molecules is None
     if is_example:
         candidates, truth, molecules = map(example_file, ("candidates", "truth", "molecules"))
-    elif candidates is None:
+    if candidates is None:
         raise InputError("give the candidates too (--candidates), or no data at all to run the example")
     described = None if molecules is None else read_molecules(molecules)
     known: Truth | None
@@ -75,37 +180,78 @@ def load_dataset(
             raise InputError("runs under masks need the answers; give the truth (--truth)")
         rows, known, described = candidates.joined(read_truth(truth, profile), described, profile)
     else:
-        rows = read_candidates(candidates, profile)
+        rows = read_as_written(candidates, profile)
         known = None if truth is None else read_truth(truth, profile)
     tables = [table for table in (known and known.molecules, described) if table]
-    for table in tables:
-        require_shared_ids(rows.molecule.distinct(), rows.name, table.ids, table.name)
+    _require_same_molecules(rows, tables)
     ids = sorted(tables[0].ids if tables else rows.molecule.distinct())
-
-    rows, pool, listings, summary = resolve(rows, ids, profile)
-    pool = replace(pool, molecule_columns=molecule_columns(tables, ids))
-    return Dataset(
-        rows=rows,
-        pool=pool,
-        listings=listings,
-        answers=answers_of(known, pool, listings, candidates if isinstance(candidates, Masks) else None)
-        if known
-        else None,
-        summary=summary.model_copy(update={"simulated_example": is_example}),
-        paths=input_paths(candidates, truth, molecules),
+    masks = candidates if isinstance(candidates, Masks) else None
+    inputs = _inputs(rows, ids, profile, molecule_columns(tables, ids), priors, is_example=is_example)
+    return Dataset.of(
+        replace(inputs, truth=known, masks=masks), input_paths(candidates, truth, molecules, priors)
     )
 
 
-def input_paths(candidates: Dataset | CandidateSources | None, *others: Source) -> tuple[Source, ...]:
+def dataset_without_answers(
+    rows: Candidates,
+    ids: list[str],
+    profile: MetricProfile,
+    molecules: Molecules | None = None,
+    priors: Source | None = None,
+) -> Dataset:
+    """For a caller that has read the rows, and has chosen and checked the sorted `ids`."""
+    columns = molecules.aligned(ids) if molecules else {}
+    return Dataset.of(_inputs(rows, ids, profile, columns, priors, is_example=False), ())
+
+
+def _inputs(
+    rows: Candidates,
+    ids: list[str],
+    profile: MetricProfile,
+    columns: Mapping[str, Array],
+    source_of_priors: Source | None,
+    *,
+    is_example: bool,
+) -> Inputs:
+    priors = None if source_of_priors is None else read_priors(source_of_priors, profile)
+    if priors:
+        if shared := sorted(set(priors.columns).intersection(rows.features) - {PRIOR_DATABASES}):
+            raise InputError(
+                f"{priors.name}: the candidates already have {examples(shared)}; rename that column"
+            )
+        rows = replace(
+            rows, notes=(*rows.notes, f"{priors.name}: gives the priors {examples(priors.columns, 12)}")
+        )
+    rows, summary = usable_rows(rows, ids, is_example=is_example)
+    return Inputs(rows, ids, profile, columns, priors, summary)
+
+
+def _require_same_molecules(rows: Candidates, tables: Sequence[Molecules]) -> None:
+    others = {table.name: table.ids for table in tables}
+    for name, ids in others.items():
+        require_agreeing_ids({rows.name: rows.molecule.distinct(), name: ids})
+    require_agreeing_ids(
+        {f"channel {name!r}": ids for name, ids in rows.ids_by_channel().items()} | others,
+        "make them agree (`casmi-spec import` maps ids with --id-pattern). If the ids are right and the channels "
+        "cover different molecules, list all the molecules in --molecules",
+    )
+
+
+def input_paths(
+    candidates: Dataset | CandidateSources | Masks | None, *others: Source | None
+) -> tuple[OneSource, ...]:
     if isinstance(candidates, Dataset):
         return candidates.paths
     runs = candidates.runs if isinstance(candidates, Masks) else [candidates]
-    sources = [*(source for run in runs for source in sources_of(run)), *others]
-    return tuple(source for source in sources if is_path(source) or isinstance(source, list | tuple))
+    sources = [
+        *(source for run in runs for source in sources_of(run)),
+        *(each for other in others for each in expand(other)),
+    ]
+    return tuple(source for source in sources if is_path(source))
 
 
 def as_dataset(
-    candidates: Dataset | CandidateSources | None,
+    candidates: Dataset | CandidateSources | Masks | None,
     truth: Source | None,
     molecules: Source | None,
     metric: MetricSource,
@@ -115,28 +261,17 @@ def as_dataset(
         return load_dataset(candidates, truth, molecules, metric=metric)
     if truth is not None or molecules is not None:
         raise InputError("a dataset already holds its truth and molecules; pass them to load_dataset")
-    if candidates.pool.profile != (profile := profile_named(metric)):
-        raise InputError(
-            f"the dataset was loaded for {candidates.pool.profile.name}; load it for {profile.name}"
-        )
+    if candidates.profile != (profile := profile_named(metric)):
+        raise InputError(f"the dataset was loaded for {candidates.profile.name}; load it for {profile.name}")
     return candidates
 
 
 def molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
     for table in tables[1:]:
-        require_shared_ids(ids, tables[0].name, table.ids, table.name)
+        require_agreeing_ids({tables[0].name: ids, table.name: table.ids}, "make them agree")
         if absent := sorted(set(ids).difference(table.ids)):
             log.warning(
                 f"{table.name}: has no row for {counted(len(absent), 'molecule')}: {examples(absent)}"
             )
     # Where both have a column the molecules table wins, as it does when there is no truth.
     return {name: values for table in tables for name, values in table.aligned(ids).items()}
-
-
-def dataset_without_answers(
-    rows: Candidates, ids: list[str], profile: MetricProfile, molecules: Molecules | None = None
-) -> Dataset:
-    """For a caller that has read the rows, and has chosen and checked the sorted `ids`."""
-    rows, pool, listings, summary = resolve(rows, ids, profile)
-    pool = replace(pool, molecule_columns=molecules.aligned(ids) if molecules else {})
-    return Dataset(rows, pool, listings, None, summary, paths=())

@@ -37,7 +37,7 @@ def _scale(text: str) -> float | None:
 
 # For each column: the field that it fills, its reader (None for a bad cell), and what a good cell is.
 _COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
-    "role": ("role", {role: role for role in ROLES}.get, "library, database or expansion"),
+    "role": ("role", lambda text: text if text in ROLES else None, "library, database or expansion"),
     "lower_is_better": ("lower_is_better", _TRUTH_VALUES.get, "true or false"),
     "score_scale": ("scale", _scale, "the highest possible score, such as 1 or 100"),
 }

@@ -17,7 +17,7 @@ def require_agreeing_ids(ids: Mapping[str, Collection[str]], remedy: str = _REME
     """`ids` is by a name for messages. Every list must be linked to the rest by lists that share many ids."""
     sets = {name: frozenset(listed) for name, listed in ids.items() if listed}
     # The longest list comes first, and a list that equals an earlier one adds nothing.
-    longest_first = sorted(sets, key=lambda name: (-len(sets[name]), name))
+    longest_first = sorted(sets, key=lambda name: -len(sets[name]))
     name_of = {sets[name]: name for name in reversed(longest_first)}
     lists = sorted(name_of, key=lambda listed: longest_first.index(name_of[listed]))
     if len(lists) < 2:

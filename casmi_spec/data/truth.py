@@ -1,5 +1,6 @@
 """The answers."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,14 @@ from casmi_spec.core.errors import InputError, clipped, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.molecules import MOLECULE_COLUMNS, Molecules, molecules_of, unique_ids
 from casmi_spec.data.stamp import has_trusted_keys
+from casmi_spec.data.structures import smiles_in
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.table import Table
 
 _LAYOUT = Layout(("molecule_id", "smiles"), ("key", *MOLECULE_COLUMNS))
+# The commas inside a CXSMILES extension, as in `CC=CC=CC |t:1,3|`, do not part alternatives.
+_ALTERNATIVE = re.compile(r"(?:\s\|[^|]*\||[^,])+")
 
 
 @dataclass(frozen=True)
@@ -38,17 +43,27 @@ class Truth:
 
 
 def alternatives(cell: str) -> list[str]:
-    pieces = [cell] if cell.startswith("InChI=") else cell.split(",")
+    pieces = [cell] if cell.startswith("InChI=") else _ALTERNATIVE.findall(cell)
     return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def answers_in(table: Table) -> list[list[str]]:
+    """The accepted structures of each row, from a list or from text joined by commas."""
+    if not table.holds_lists("smiles"):
+        return [alternatives(cell) for cell in smiles_in(table).objects()]
+    items = iter(smiles_in(table.exploded("smiles")).objects())
+    return [[text for _ in cell or () if (text := next(items))] for cell in table.data["smiles"].to_pylist()]
 
 
 def read_truth(source: Source, profile: MetricProfile) -> Truth:
     table = read_table(source, _LAYOUT, "truth")
+    # The stamp vouches for the rows in the order in which they were written.
+    is_keyed = has_trusted_keys(table, profile)
     table = table.rows(np.argsort(np.array(unique_ids(table), dtype=object)))
     molecules = molecules_of(table, besides=("smiles", "key"))
-    written = [alternatives(cell) for cell in table.structures().objects()]
+    written = answers_in(table)
     key: dict[str, str] = {}
-    if has_trusted_keys(table, profile):
+    if is_keyed:
         stamped = zip(written, table.text("key").objects(), strict=True)
         key = {texts[0]: known for texts, known in stamped if len(texts) == 1 and known}
     key |= lookup.keys((text for texts in written for text in texts if text not in key), profile)

@@ -1,7 +1,7 @@
 """Finding our columns among a user's. Every reader and importer goes through this."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -34,6 +34,18 @@ def distinct_names(names: Sequence[str], reserved: Sequence[str] = ()) -> list[s
         distinct.append(name)
         taken.add(name)
     return distinct
+
+
+def making_room(written: Sequence[str], added: Iterable[str]) -> list[str]:
+    """Names for a user's columns beside which ours are `added`: their `fold` is kept as `fold_original`."""
+    ours = {normal_name(name) for name in added}
+    names = list(written)
+    for index, name in enumerate(written):
+        if normal_name(name) in ours:
+            while name in names:
+                name += "_original"
+            names[index] = name
+    return names
 
 
 @dataclass(frozen=True)

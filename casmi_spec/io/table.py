@@ -8,19 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Array, Floats, Ints
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.io.arrow import (
     Coded,
     Column,
-    each_text,
     from_texts,
     is_list,
     joined_lists,
     take,
     to_floats,
-    to_mask,
 )
 from casmi_spec.io.nulls import NULL_WORDS
 from casmi_spec.io.numbers import NotANumberError, parse_numbers
@@ -88,9 +85,6 @@ class Table:
         }
         return replace(table, data=pa.table(columns))
 
-    def written_name(self, column: str) -> str:
-        return self.written_names[self.data.column_names.index(column)]
-
     @contextmanager
     def _as_text(self, column: str) -> Iterator[None]:
         try:
@@ -115,10 +109,6 @@ class Table:
         if len(empty := np.flatnonzero(coded.is_empty())):
             raise InputError(f"{self.where(empty[0])}: {column} is empty; fill it in or delete the row")
         return coded
-
-    def structures(self, column: str = "smiles") -> Coded:
-        """SMILES as written, and SMILES in place of each InChI."""
-        return as_smiles(self.text(column))
 
     def numbers(self, column: str) -> Floats:
         """NaN where a cell is empty or says so (`NA`, `null`); any other text is an error."""
@@ -196,11 +186,3 @@ def stacked(tables: Sequence[Table]) -> Table:
 
 def unless_null(text: str) -> str:
     return "" if text in NULL_WORDS else text
-
-
-def as_smiles(structures: Coded) -> Coded:
-    """With SMILES in place of each readable InChI."""
-    if not to_mask(pc.starts_with(structures.values, "InChI=")).any():
-        return structures
-    converted = lookup.inchis_as_smiles(each_text(structures.values))
-    return structures.mapped(lambda text: converted.get(text, text))

@@ -1,10 +1,9 @@
 """`keys`: add the key to a table of any size, in bounded memory, resuming after a kill."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from hashlib import sha256
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,20 +11,22 @@ import pyarrow as pa
 from casmi_spec.chem import lookup
 from casmi_spec.chem.release import sign
 from casmi_spec.compute.cluster import cluster_workers
-from casmi_spec.compute.workers import Workers
-from casmi_spec.core.errors import counted, log
-from casmi_spec.core.files import PathLike, atomic_path, refuse_overwrite, write_text, writing
-from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
+from casmi_spec.core.errors import InputError, counted, log
+from casmi_spec.core.files import PathLike, atomic_path, refuse_overwrite
+from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
 from casmi_spec.core.progress import progress
-from casmi_spec.core.results import Result, Signature
-from casmi_spec.data.stamp import stamped
-from casmi_spec.io.layout import STRUCTURE_NAMES, Layout
-from casmi_spec.io.read import Source, stream_table
+from casmi_spec.core.results import Result
+from casmi_spec.data.stamp import digest_of, stamped
+from casmi_spec.data.structures import smiles_in
+from casmi_spec.io.layout import STRUCTURE_NAMES, Layout, making_room
+from casmi_spec.io.read import read_table, stream_table
+from casmi_spec.io.source import Source
 from casmi_spec.io.table import Table
-from casmi_spec.io.write import write_pieces
+from casmi_spec.io.write import require_writable, write_pieces
+from casmi_spec.keying.checkpoints import checkpoints_for, save_keys, saved_keys
 
-_ROWS_A_CHECKPOINT = 20_000
-_ROWS_A_WORKER = 2_000
+_ROWS_PER_CHECKPOINT = 20_000
+_ROWS_PER_WORKER = 2_000
 
 
 class Keyed(Result):
@@ -35,8 +36,16 @@ class Keyed(Result):
     n_resumed: int
 
 
-def key(smiles: str, *, metric: str = DEFAULT_METRIC) -> str | None:
-    """The key of one SMILES; None if it has none."""
+def key(smiles: str, *, metric: MetricSource = DEFAULT_METRIC) -> str | None:
+    """The key by which the metric decides whether two structures are the same.
+
+    Args:
+        smiles: The structure.
+        metric: The metric profile that defines the key.
+
+    Returns:
+        The first 14 characters of an InChIKey, or None if the structure has no key.
+    """
     return lookup.keys([smiles], profile_named(metric))[smiles] or None
 
 
@@ -46,39 +55,51 @@ def keys(
     *,
     column: str | None = None,
     scheduler: str | None = None,
-    metric: str = DEFAULT_METRIC,
+    metric: MetricSource = DEFAULT_METRIC,
 ) -> Keyed:
-    """Write the table's rows, in order, plus `key`. Only Parquet can hold the stamp that makes it trusted."""
+    """Write a table's rows, in their order, with a further column `key`.
+
+    Args:
+        table: Any table with a column of structures. It is read piece by piece, so it may be of any size.
+        output: The file to write. Parquet and Feather hold a stamp, which lets other commands trust the keys.
+        column: The column of structures, if it is not `smiles` or another known name.
+        scheduler: The address of a Dask cluster to compute on.
+        metric: The metric profile that defines the key.
+    """
     profile = profile_named(metric)
     signature = sign(profile)
     refuse_overwrite([output], [table])
-    layout = Layout(("smiles",), ("key",), {"smiles": (column,) if column else STRUCTURE_NAMES})
+    require_writable(output)
+    layout = Layout(("smiles",), (), {"smiles": (column,) if column else STRUCTURE_NAMES})
     # A first reading finds a bad row now rather than hours in, and gives the progress bar its length.
     n_rows = sum(len(piece) for piece in stream_table(table, layout))
-    checkpoints = Path(f"{output}.casmi-spec-partial")
     counts: Counter[str] = Counter()
-    with ExitStack() as stack:
+    saved: list[Path] = []
+    with checkpoints_for(output) as checkpoints, ExitStack() as stack:
         workers = stack.enter_context(cluster_workers(scheduler)) if scheduler else None
         advance = stack.enter_context(progress("keys", n_rows))
-        step = max(_ROWS_A_CHECKPOINT, _ROWS_A_WORKER * workers.count if workers else 0)
+        step = max(_ROWS_PER_CHECKPOINT, _ROWS_PER_WORKER * workers.count if workers else 0)
 
-        def pieces() -> Iterator[pa.Table]:
-            for whole in stream_table(table, layout):
-                for start in range(0, max(len(whole), 1), step):
-                    piece = whole.sliced(start, step)
-                    with advance.standing_for(len(piece)):
-                        found = _keys_of(piece, profile, signature, workers, checkpoints, counts)
-                    yield stamped(_with_keys(piece, found), signature)
+        def keyed_pieces() -> Iterator[pa.Table]:
+            for piece in _pieces(table, layout, step):
+                texts = smiles_in(piece).objects().tolist()
+                saved.append(checkpoints.path_for(signature, texts))
+                with advance.standing_for(len(piece)):
+                    if len(found := saved_keys(saved[-1])) == len(texts):
+                        counts["resumed"] += len(texts)
+                    else:
+                        known = lookup.keys(texts, profile, workers)
+                        save_keys(saved[-1], found := [known[text] for text in texts])
+                counts["without"] += found.count("")
+                yield pa.table({"smiles": piece.data["smiles"], "key": _key_column(found)})
 
-        # Written inside the checkpoint folder, so that a kill leaves nothing that the next run does not clear.
-        staging = checkpoints / "output"
-        shutil.rmtree(staging, ignore_errors=True)
-        with writing(checkpoints):
-            staging.mkdir(parents=True)
-        write_pieces(pieces(), staging / Path(output).name)
-    with atomic_path(output, [table]) as temporary:
-        shutil.move(staging / Path(output).name, temporary)
-    shutil.rmtree(checkpoints, ignore_errors=True)
+        # The stamp comes before the rows in the file, so all keys are computed before any row is written.
+        digest = digest_of(keyed_pieces())
+        staged = checkpoints.staging / Path(output).name
+        written = _with_saved_keys(_pieces(table, layout, step), saved)
+        write_pieces((stamped(piece, signature, digest) for piece in written), staged)
+        with atomic_path(output, [table]) as temporary:
+            staged.replace(temporary)
     if counts["without"]:
         log.warning(
             f"{counted(counts['without'], 'row')} got no key: the structure is unreadable or has no InChI"
@@ -89,36 +110,27 @@ def keys(
         n_rows=n_rows,
         n_without_key=counts["without"],
         n_resumed=counts["resumed"],
-    )
+    ).carrying(keyed=partial(_read_back, Path(output).resolve()))
 
 
-def _keys_of(
-    piece: Table,
-    profile: MetricProfile,
-    signature: Signature,
-    workers: Workers | None,
-    folder: Path,
-    counts: Counter[str],
-) -> list[str | None]:
-    """Each piece's keys are kept in a file named after its content, so a stale one can never be picked up."""
-    texts = piece.structures().objects().tolist()
-    checkpoint = folder / sha256(repr((str(signature), texts)).encode()).hexdigest()
-    found = checkpoint.read_text(errors="replace").split("\n")[:-1] if checkpoint.exists() else []
-    if len(found) == len(texts):
-        counts["resumed"] += len(texts)
-    else:
-        known = lookup.keys(texts, profile, workers)
-        found = [known[text] for text in texts]
-        write_text(checkpoint, "".join(f"{each}\n" for each in found))
-    counts["without"] += found.count("")
-    return [each or None for each in found]
+def _pieces(table: Source, layout: Layout, step: int) -> Iterator[Table]:
+    for whole in stream_table(table, layout):
+        for start in range(0, max(len(whole), 1), step):
+            yield whole.sliced(start, step)
 
 
-def _with_keys(piece: Table, found: list[str | None]) -> pa.Table:
+def _key_column(found: list[str]) -> pa.Array:
+    return pa.array([each or None for each in found], pa.string())
+
+
+def _with_saved_keys(pieces: Iterator[Table], saved: list[Path]) -> Iterator[pa.Table]:
     """Under the user's own column names. A `key` that was there is kept beside ours, as `key_original`."""
-    names = list(piece.written_names)
-    if "key" in piece:
-        index = piece.data.column_names.index("key")
-        while names[index].lower().strip() == "key" or names.count(names[index]) > 1:
-            names[index] += "_original"
-    return piece.data.rename_columns(names).append_column("key", pa.array(found, pa.string()))
+    for number, piece in enumerate(pieces):
+        if number == len(saved) or len(found := saved_keys(saved[number])) != len(piece):
+            raise InputError(f"{piece.name}: changed while it was being read; run the command again")
+        names = making_room(piece.written_names, ["key"])
+        yield piece.data.rename_columns(names).append_column("key", _key_column(found))
+
+
+def _read_back(output: Path) -> pa.Table:
+    return read_table(output, Layout(("key",))).data

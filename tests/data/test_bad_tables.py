@@ -31,7 +31,7 @@ BAD = {
     "a.csv:2: a quote is opened": b'molecule_id,score,smiles\nm,1,"C\nm,2,N\n',
     "a.csv:1: the file's encoding is not UTF-8": LONG.decode().encode("utf-16"),
     "a.csv:102: the file's encoding is not UTF-8": LONG + "é,C,1\n".encode("latin-1"),
-    "a.csv: has several rows a molecule but no 'score'": b"molecule_id,smiles\nm,C\nm,N\n",
+    "a.csv: has several rows for a molecule but no 'score'": b"molecule_id,smiles\nm,C\nm,N\n",
     "a.csv.gz: cannot be read": gzip.compress(LONG)[:-12],
     "a.parquet: is not readable": LONG,
     "a.xlsx: is not readable as .xlsx": b"PK",

@@ -99,16 +99,3 @@ def test_a_saved_form_gives_the_clean_result(tmp_path, reader, form):
 def test_inchi_stands_for_smiles():
     table = {"molecule_id": ["m"], "InChI": ["InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3"], "score": [1]}
     assert candidates([table])[1] == truth(table)[1] == ["CCO"]
-
-
-@pytest.mark.parametrize("names", ["sirius,metfrag", "sirius_score,Score metfrag"])
-def test_a_wide_table_has_one_channel_a_score_column(tmp_path, names):
-    path = tmp_path / "wide.csv"
-    path.write_text(f"No.,molecule_id,smiles,{names},Precursor MZ\n1,m,C,-5,,9\n2,m,N,-7,0.5,9\n3,m,O,,1,9\n")
-    rows = read_candidates(path, CASMI26)
-    assert list(zip(rows.channel.objects(), rows.smiles.objects(), rows.score, strict=True)) == [
-        ("sirius", "C", -5),
-        ("sirius", "N", -7),
-        ("metfrag", "N", 0.5),
-        ("metfrag", "O", 1),
-    ]

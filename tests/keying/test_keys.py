@@ -1,5 +1,3 @@
-import json
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -8,8 +6,14 @@ import casmi_spec
 from casmi_spec import InputError
 from casmi_spec.chem import lookup
 from casmi_spec.chem.key import key_of
+from casmi_spec.core.profiles import CASMI26
+from casmi_spec.data.stamp import has_trusted_keys, streams_trusted_keys
+from casmi_spec.data.truth import read_truth
+from casmi_spec.io import columnar
+from casmi_spec.io.layout import Layout
+from casmi_spec.io.read import read_table
 from casmi_spec.keying import keys as keyed
-from tests.helpers import EXAMPLE, policy, table
+from tests.helpers import EXAMPLE, ROOT, policy, table
 
 CHAINS = ["C" * length + "O" for length in range(1, 41)]
 
@@ -26,7 +30,7 @@ def test_rows_keep_their_order_names_and_text(cli, tmp_path):
 
 
 def test_an_interrupted_run_resumes_without_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(keyed, "_ROWS_A_CHECKPOINT", 10)
+    monkeypatch.setattr(keyed, "_ROWS_PER_CHECKPOINT", 10)
     real = lookup.keys
 
     def interrupted(texts, *arguments):
@@ -44,22 +48,60 @@ def test_an_interrupted_run_resumes_without_the_cache(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["out.parquet"]
 
 
-def test_only_a_stamp_for_this_profile_and_rdkit_is_trusted(tmp_path):
-    rows = table("molecule_id,smiles,score", ("m", "CCO", 2), ("m", "CCN", 1))
-    casmi_spec.keys(rows, tmp_path / "keyed.parquet")
-    stamp = pq.read_schema(tmp_path / "keyed.parquet").metadata
-    forged = rows.append_column("key", pa.array(["SAME", "SAME"]))
+def is_trusted(data):
+    whole = has_trusted_keys(read_table(data, Layout(("smiles",), ("key",))), CASMI26)
+    assert streams_trusted_keys(data, CASMI26) == whole
+    return whole
 
-    def guesses(metadata):
-        return casmi_spec.apply(policy=policy(), candidates=forged.replace_schema_metadata(metadata)).guesses[
-            "m"
-        ]
 
-    assert json.loads(stamp[b"casmi_spec"])["signature"]["metric"] == "casmi26"
-    assert len(guesses(stamp)) == 1
-    for old, new in ((b"casmi26", b"massspecgym"), (b"2026.03", b"2025.09"), (b"{", b"")):
-        assert len(guesses({b"casmi_spec": stamp[b"casmi_spec"].replace(old, new)})) == 2
-    assert len(guesses(None)) == 2
+def test_a_stamp_vouches_for_one_metric_one_rdkit_and_the_structures_that_were_keyed(tmp_path, monkeypatch):
+    monkeypatch.setattr(keyed, "_ROWS_PER_CHECKPOINT", 7)
+    monkeypatch.setattr(columnar, "_BATCH_ROWS", 9)
+    for name in ("keyed.feather", "keyed.parquet"):
+        casmi_spec.keys({"SMILES": [*CHAINS, None, "nonsense"]}, tmp_path / name)
+        assert is_trusted(tmp_path / name)
+    data = pq.read_table(tmp_path / "keyed.parquet")
+    assert is_trusted(data.append_column("score", pa.array(range(len(data)))))
+    stamp = data.schema.metadata[b"casmi_spec"]
+    for old, new in ((b"casmi26", b"massspecgym"), (b"2026.03", b"2025.09"), (b"{", b""), (b"digest", b"x")):
+        assert not is_trusted(data.replace_schema_metadata({b"casmi_spec": stamp.replace(old, new)}))
+    for index, name in enumerate(data.column_names):
+        cells = data[name].to_pylist()
+        assert not is_trusted(data.set_column(index, name, pa.array([cells[1], cells[0], *cells[2:]])))
+    assert not is_trusted(data.replace_schema_metadata(None))
+
+
+def test_the_keys_of_another_column_are_never_taken_for_the_structures(tmp_path):
+    rows = table("molecule_id,smiles,score,parent", ("a", "CCCO", 2, "CCO"), ("a", "CC(C)O", 1, "CCO"))
+    casmi_spec.keys(rows, tmp_path / "keyed.parquet", column="parent")
+    truth = table("molecule_id,smiles", ("a", "CCO"))
+    assert casmi_spec.evaluate(policy(), tmp_path / "keyed.parquet", truth).mrr == 0
+
+
+def test_a_table_keyed_by_the_first_release_opens_and_cannot_mislead():
+    stored = pq.read_table(ROOT / "tests/product/stored-0.1.0/truth.parquet")
+    edited = stored.set_column(2, "key", pa.array(["WRONG"] * len(stored)))
+    assert read_truth(edited, CASMI26).keys == read_truth(EXAMPLE / "truth.csv", CASMI26).keys
+
+
+def test_any_spelling_of_an_existing_key_is_kept_apart(tmp_path):
+    rows = table("molecule_id,smiles,key_,KEY", ("a", "CCO", "x", "y"))
+    result = casmi_spec.keys(rows, tmp_path / "keyed.csv")
+    assert result.to_arrow().column_names == ["molecule_id", "smiles", "key__original", "KEY_original", "key"]
+    assert casmi_spec.score({"a": "OCC"}, tmp_path / "keyed.csv").mrr == 1
+
+
+def test_a_second_run_on_one_output_is_told_of_the_first(tmp_path, monkeypatch):
+    real = lookup.keys
+
+    def meanwhile(*arguments):
+        with pytest.raises(InputError, match="another `keys` run is writing it"):
+            casmi_spec.keys({"smiles": ["N"]}, tmp_path / "out.csv")
+        return real(*arguments)
+
+    monkeypatch.setattr(lookup, "keys", meanwhile)
+    casmi_spec.keys({"smiles": ["CCO"]}, tmp_path / "out.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["smiles,key\nCCO,LFQSCWFLJHTTHZ\n"]
 
 
 def test_keyed_input_gives_the_same_result(example, tmp_path):

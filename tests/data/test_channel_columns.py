@@ -1,0 +1,120 @@
+"""A table is never flattened into one channel, or split into several, by guesswork."""
+
+import pyarrow as pa
+import pyarrow.csv
+import pytest
+
+import casmi_spec
+from casmi_spec import InputError
+from casmi_spec.core.profiles import CASMI26
+from casmi_spec.data.candidates import read_candidates
+from casmi_spec.data.truth import read_truth
+from tests.helpers import EXAMPLE, policy, table
+
+LONG = pa.csv.read_csv(EXAMPLE / "candidates.csv").select(["molecule_id", "channel", "smiles", "score"])
+
+
+def listed(source):
+    rows = read_candidates(source, CASMI26)
+    return list(zip(rows.channel.objects(), rows.smiles.objects(), rows.score.tolist(), strict=True))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [{"channel": "Engine"}, {"score": "confidence"}, {"channel": "tool_name", "score": "total_score"}],
+)
+def test_a_known_name_is_read_and_the_result_says_so(names):
+    renamed = LONG.rename_columns(names).append_column("is_correct", pa.array([1] * len(LONG)))
+    assert listed(renamed) == listed(LONG)
+    assert read_candidates(renamed, CASMI26).notes == tuple(
+        f"candidates: {theirs!r} is read as the {ours}" for ours, theirs in names.items()
+    )
+
+
+def test_the_summary_names_the_columns_read():
+    dataset = casmi_spec.load_dataset(table("molecule_id,smiles,cosine", ("m", "C", 0.5)))
+    assert dataset.summary.columns_read == ["candidates: 'cosine' is read as the score"]
+
+
+@pytest.mark.parametrize(
+    ("names", "option"),
+    [
+        ({"channel": "who"}, "--channel-column who"),
+        ({"channel": "name"}, "--channel-column name"),
+        ({"score": "distance"}, "--score-column"),
+        ({"channel": "who", "score": "value"}, "--channel-column who"),
+    ],
+)
+def test_another_name_is_refused_with_the_option_that_settles_it(names, option):
+    with pytest.raises(InputError, match=option):
+        listed(LONG.rename_columns(names))
+
+
+def test_engines_that_share_no_structure_are_noticed_too():
+    every = [(f"m{n}", f"C{n}{who}", 0.5, who) for n in range(3) for who in "xy"]
+    with pytest.raises(InputError, match="every molecule has rows under each"):
+        listed(table("molecule_id,smiles,score,who", *every))
+    dense = [(f"m{n}", f"C{n}", -200.0 - n, "x") for n in range(30)]
+    with pytest.raises(InputError, match="different scales"):
+        listed(table("molecule_id,smiles,score,who", *dense, *((f"m{n}", "N", n / 9, "y") for n in range(9))))
+
+
+def test_ordinary_text_columns_are_only_features():
+    rows = [
+        (f"m{n // 3}", f"C{n}", n % 3, f"compound {n}", "ab"[n % 7 < 3], f"lab {n // 30}") for n in range(90)
+    ]
+    assert {name for name, *_ in listed(table("molecule_id,smiles,score,name,pathway,lab", *rows))} == {
+        "candidates"
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("molecule_id,smiles,score,engine,model", "could each be the channel"),
+        ("molecule_id,smiles,channel,a_score,b_score", "could each be the score"),
+        ("molecule_id,smiles,cosine,confidence,x", "could each be the score"),
+        ("molecule_id,smiles,sirius,metfrag,is_correct", "repeat the option if each engine has a column"),
+    ],
+)
+def test_columns_that_could_mean_two_things_are_refused(header, message):
+    with pytest.raises(InputError, match=message):
+        listed(table(header, ("m", "C", 1, 2, 3)))
+
+
+def test_a_wide_tables_channels_are_its_score_columns_only():
+    rows = [(1, "m", "C", -5, None, 0), (2, "m", "N", -7, 0.5, 1), (3, "m", "O", None, 1, 0)]
+    wide = table("No.,molecule_id,smiles,sirius_score,metfrag Score,score_sd", *rows)
+    assert listed(wide) == [
+        ("sirius", "C", -5),
+        ("sirius", "N", -7),
+        ("metfrag", "N", 0.5),
+        ("metfrag", "O", 1),
+    ]
+
+
+def test_cells_may_hold_lists():
+    lists = {"molecule_id": ["m", "n", "o"], "smiles": [["C", "N"], None, ["O"]]}
+    assert [row[1:] for row in listed(lists)] == [("C", -1), ("N", -2), ("O", -1)]
+    assert [row[1:] for row in listed(lists | {"score": [[1, 2], [], [3]]})] == [("C", 1), ("N", 2), ("O", 3)]
+    for scores in ([1, 2, 3], [[1], [2], [3]]):
+        with pytest.raises(InputError, match="lists of the same lengths"):
+            listed(lists | {"score": scores})
+    truth = {"molecule_id": ["n", "m"], "smiles": [["InChI=1S/CH4/h1H4", None, "N"], ["O"]]}
+    assert read_truth(truth, CASMI26).answers == [("O",), ("C", "N")]
+
+
+def test_the_commas_of_a_cxsmiles_do_not_part_answers():
+    truth = table("molecule_id,smiles", ("m", "CC=CC=CC(=O)O |t:1,3|,CCO"))
+    assert read_truth(truth, CASMI26).answers == [("CC=CC=CC(=O)O |t:1,3|", "CCO")]
+
+
+def test_a_score_too_large_to_compute_with_is_refused():
+    with pytest.raises(InputError, match=r"row 2: score is -1e\+308, past the limit"):
+        listed(table("molecule_id,smiles,score", ("m", "C", 1.0), ("m", "N", -1e308)))
+
+
+def test_a_table_with_no_rows_adds_no_channel_beside_others():
+    empty, rows = LONG.slice(0, 0).drop_columns("channel"), table("molecule_id,smiles,score", ("m", "C", 1))
+    assert list(casmi_spec.load_dataset({"analog": empty, "x": rows}).channels) == ["x"]
+    assert casmi_spec.apply(policy=policy(), candidates={"analog": empty, "x": rows}).guesses == {"m": ["C"]}
