@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from casmi_spec.data.declarations import Role
+
 
 class Row(BaseModel):
     model_config = ConfigDict(extra="allow")
@@ -39,7 +41,17 @@ class CandidatesRow(Row):
     rank: float | None = None
     channel: str | None = Field(None, description="By default, the file's name.")
     spectrum_id: str | None = None
-    key: str | None = Field(None, description="Used only from a Parquet file that `keys` stamped.")
+    key: str | None = Field(None, description="Used only from an unedited file that `keys` stamped.")
+    role: Role | None = Field(None, description="What the channel searches.")
+    lower_is_better: bool | None = Field(
+        None, description="True for a channel whose score is like a distance."
+    )
+    score_scale: float | None = Field(
+        None, gt=0, description="The highest score of a similarity that starts at 0."
+    )
+    prior_databases: str | None = Field(
+        None, description="The databases that list the structure, joined by ';'."
+    )
 
 
 class SubmissionRow(Row):

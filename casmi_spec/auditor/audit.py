@@ -10,7 +10,6 @@ from casmi_spec.auditor.warnings import guess_warnings, row_warnings, unstable_k
 from casmi_spec.chem.release import sign
 from casmi_spec.compute.values import remembering
 from casmi_spec.core.defaults import MASS_FLOOR_MDA, MASS_PPM
-from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike, refuse_overwrite
 from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
 from casmi_spec.data.submission import (
@@ -92,9 +91,7 @@ def _expected_ids(ids: Any) -> list[str]:
     # Imported here so that a plain audit starts without Arrow.
     from casmi_spec.data.molecules import read_ids
 
-    if not (expected := read_ids(ids)):
-        raise InputError("the table of expected ids has no rows; check that it was written whole")
-    return expected
+    return read_ids(ids)
 
 
 def _verdict(

@@ -11,7 +11,11 @@ def example_file(name: str) -> Path:
 
 
 def copy_example(folder: PathLike) -> list[Path]:
-    """Write the example's tables into a folder. No file is replaced."""
+    """Write the example's tables into a folder. No file is replaced.
+
+    Args:
+        folder: Where to write them. It is created if it does not exist.
+    """
     names = ("candidates", "truth", "molecules", "submission", "standards")
     copies = {Path(folder, f"{name}.csv"): example_file(name) for name in names}
     if taken := [path for path in copies if path.exists()]:

@@ -81,7 +81,7 @@ class Pool:
         return _column(self.molecule_columns, name, "the truth and molecules tables have")
 
     def column(self, name: str) -> Array:
-        """A column of any of the user's tables, as one value a candidate."""
+        """A column of any of the user's tables, as one value for each candidate."""
         if self.has_molecule_column(name):
             return self.molecule_column(name)[self.molecule]
         return _column(self.candidate_columns, name, "the tables have", self.molecule_columns)

@@ -20,7 +20,7 @@ from casmi_spec.cli.runner import Command
 def command(**arguments: Any) -> object:
     """Find what would get a submission rejected, or wastes score.
 
-    With --molecules, it also finds guesses of the wrong mass. Findings and exit status are those of
+    With --molecules, it also finds guesses of the wrong mass. The findings and the exit status are those of
     SUBMISSION, not of the repaired copy.
 
     \b

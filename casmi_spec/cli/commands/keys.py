@@ -16,8 +16,8 @@ from casmi_spec.cli.runner import Command
 def command(source: str, **arguments: Any) -> object:
     """Add the metric's key to every row of a table.
 
-    A run that was killed resumes when it is started again. Parquet output is stamped, and other commands
-    then trust its keys.
+    A run that was killed resumes when it is started again. A Parquet or Feather output gets a stamp, and
+    other commands trust its keys for as long as its structures are not edited.
 
     \b
     Example:
