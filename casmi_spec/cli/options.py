@@ -52,6 +52,11 @@ truth = click.option("--truth", type=INPUT, help="The answers: molecule_id, smil
 molecules = click.option(
     "--molecules", type=INPUT, help="precursor_mz, adduct, class and any other column, by id."
 )
+priors = click.option(
+    "--priors",
+    type=INPUT,
+    help="A table of structures and numbers, such as counts of references, to use as priors.",
+)
 masks = click.option(
     "--masks",
     nargs=3,
@@ -108,18 +113,26 @@ list_outputs = together(
     click.option("--posteriors", type=OUTPUT, help="Write each slot's probability, and the expected MRR."),
     click.option("--flagged", type=OUTPUT, help="Write the ids that the policy's `flag` gates marked."),
 )
-data = together(candidates, truth, molecules, masks, class_prior)
+data = together(candidates, truth, molecules, priors, masks, class_prior)
 
 
-def data_arguments(options: dict[str, Any], *, keep_prior: bool = False) -> dict[str, Any]:
+def data_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """The options of `data` as the API takes them, and the rest as they are."""
     arguments = {**options, "candidates": list(options["candidates"]) or None}
-    if arguments["class_prior"] is None:
-        del arguments["class_prior"]
-    if runs := arguments.pop("masks"):
+    if arguments.get("class_prior") is None:
+        arguments.pop("class_prior", None)
+    if runs := arguments.pop("masks", None):
         if arguments["candidates"]:
             raise click.UsageError("give --candidates or --masks, not both")
         from casmi_spec.data.masks import Masks
 
         arguments["candidates"] = Masks(runs[0], runs[1], runs[2])
+    if table := arguments.pop("priors"):
+        from casmi_spec.data.dataset import load_dataset
+        from casmi_spec.policy.model import model_or_policy
+
+        profile = model_or_policy(arguments.get("model"), arguments.get("policy"))[1].profile
+        tables = [arguments.pop(name, None) for name in ("candidates", "truth", "molecules")]
+        named = arguments.get("metric") if not arguments.get("policy") else None
+        arguments["candidates"] = load_dataset(*tables, priors=table, metric=named or profile)
     return arguments

@@ -14,7 +14,7 @@ from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import FALLBACK_GUESS
 from casmi_spec.io.read import Source
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import open_search, run, unfitted
+from casmi_spec.policy.engine import as_read_by, open_search, run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files, shipped_policies
 from casmi_spec.policy.model import ModelSource, model_or_policy
@@ -80,6 +80,7 @@ def apply(
     dataset = as_dataset(candidates, None, molecules, loaded.metric)
     if stored:
         dataset = with_channels_of(stored, dataset, allow_other_channels)
+    dataset = as_read_by(loaded, dataset)
     search = open_search(dataset, loaded, stored.channels if stored else ())
     reasons = reasons_to_withhold(stored, dataset, search) if stored else []
     guesses = Guesses.of(run(stored.fitted if stored else unfitted(loaded), search))

@@ -16,6 +16,7 @@ from casmi_spec.policy.suitability import (
     refuse_wrong_scales,
 )
 from casmi_spec.stages.base import PolicyPart, fitted
+from casmi_spec.stages.channels import rule_for
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import Ranking
 from casmi_spec.stages.search import Probabilities, Search
@@ -40,9 +41,22 @@ class Run:
     """The state after each rule and the ranking, if a trace was asked for."""
 
 
+def as_read_by(policy: Policy, dataset: Dataset) -> Dataset:
+    """With each channel cut at the policy's depth. Call it first, so that no structure past that is ever parsed."""
+    rules = {name: rule_for(name, declared, policy.channels) for name, declared in dataset.channels.items()}
+    return dataset.read_to(
+        {
+            name: (rule.depth, rule.lower_is_better and name not in dataset.rank_only)
+            for name, rule in rules.items()
+            if rule.depth
+        }
+    )
+
+
 def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[str] = ()) -> Search:
     """The dataset as the policy reads it. `absent_channels` are known to exist, so their names are no slips."""
-    refuse_misspelt_names(policy, [*dataset.listings, *absent_channels])
+    refuse_misspelt_names(policy, [*dataset.channels, *absent_channels])
+    dataset = as_read_by(policy, dataset)
     # Sorting the channels is most of a simple policy's cost, so the last reading of them is kept.
     rules, search = dataset.memo.get("search", (None, None))
     if not isinstance(search, Search) or rules != policy.channels:
@@ -59,7 +73,7 @@ def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[st
 
 def open_training(dataset: Dataset, policy: Policy) -> Training:
     refuse_hidden_columns(policy)
-    return Training.of(open_search(dataset, policy), dataset.require_answers())
+    return Training.of(open_search(dataset, policy), as_read_by(policy, dataset).require_answers())
 
 
 def training_sample(training: Training, allowed: Bools) -> Training:

@@ -15,28 +15,28 @@ LEAST_KNOWN_STRUCTURES = 20
 
 def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:
     """The dataset with only the channels that the model knows. A mismatch is refused or, if allowed, said."""
-    if model.simulated_example and not dataset.summary.simulated_example:
+    if model.simulated_example and not dataset.simulated_example:
         log.warning("the model was fitted on the simulated example; fit one on your own data")
-    for name, listing in dataset.listings.items():
-        if name in model.channels and listing.rank_only != (name in model.rank_only):
-            now, then = ("ranks", "scores") if listing.rank_only else ("scores", "ranks")
+    for name in dataset.channels:
+        if name in model.channels and (name in dataset.rank_only) != (name in model.rank_only):
+            now, then = ("ranks", "scores") if name in dataset.rank_only else ("scores", "ranks")
             raise InputError(
                 f"channel {name!r} gives {now}, but the model was fitted on its {then}; give those, or fit again"
             )
     problems = []
-    if lacking := sorted(set(model.channels).difference(dataset.listings)):
+    if lacking := sorted(set(model.channels).difference(dataset.channels)):
         problems.append(f"the model knows {examples(lacking, 9)}, which the data lacks")
-    if unknown := sorted(set(dataset.listings).difference(model.channels)):
+    if unknown := sorted(set(dataset.channels).difference(model.channels)):
         problems.append(f"the data has {examples(unknown, 9)}, which the model does not know")
     if not problems:
         return dataset
-    if not allow_others or len(unknown) == len(dataset.listings):
+    if not allow_others or len(unknown) == len(dataset.channels):
         raise InputError(
             f"the channels differ: {'; '.join(problems)}; name them as in training, fit again, "
             "or pass --allow-other-channels to use only those in common"
         )
     log.warning(f"using only the channels in common: {'; '.join(problems)}")
-    return dataset.with_channels([name for name in dataset.listings if name not in unknown])
+    return dataset.with_channels([name for name in dataset.channels if name not in unknown])
 
 
 def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) -> list[str]:
@@ -65,7 +65,7 @@ def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) ->
         lacking += sorted(set(ranking.learned.priors).difference(ranking.prior_columns(search)))
     if lacking:
         reasons.insert(0, f"the data lacks {examples(lacking, 9)}, which the fit had")
-    if model.simulated_example and not dataset.summary.simulated_example and drift.differences:
+    if model.simulated_example and not dataset.simulated_example and drift.differences:
         reasons.insert(0, "the model was fitted on the simulated example")
     if len(model.fitted_on) < LEAST_KNOWN_STRUCTURES:
         reasons.append(

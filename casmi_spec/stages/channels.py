@@ -27,6 +27,7 @@ from casmi_spec.core.arrays import (
 )
 from casmi_spec.core.errors import InputError
 from casmi_spec.data.declarations import ROLES as ROLES
+from casmi_spec.data.declarations import Declaration
 from casmi_spec.data.declarations import Role as Role
 from casmi_spec.data.identity import pairs
 from casmi_spec.data.pool import Listing, Pool
@@ -59,7 +60,10 @@ class ChannelRule(PolicyPart):
         "thresholds run from 0 to 1. A table may also declare this.",
     )
     depth: int | None = Field(
-        None, ge=1, description="Read only this many of its best rows for each molecule. By default, all."
+        None,
+        ge=1,
+        description="Read only this many of its best structures for each molecule, and any that tie with the last. "
+        "By default, all are read.",
     )
     over_spectra: Literal["max", "mean", "sum", "rrf"] = Field(
         "max", description="How scores for each `spectrum_id` become one a molecule. `max` takes the best."
@@ -154,24 +158,24 @@ class Channel:
         return ratio(centred, deviation[self.molecule])
 
 
-def rule_for(name: str, listing: Listing, rules: Sequence[ChannelRule]) -> ChannelRule:
+def rule_for(name: str, declared: Declaration | Listing, rules: Sequence[ChannelRule]) -> ChannelRule:
     """The policy's entry for a channel, with the direction and scale that its table declares."""
-    rule = next((rule for rule in rules if rule.takes(name, listing.role)), None)
+    rule = next((rule for rule in rules if rule.takes(name, declared.role)), None)
     if rule is None:
         raise InputError(f"no entry of the policy's `channels` matches {name!r}; add one, such as '*'")
-    if rule.lower_is_better and listing.lower_is_better is False:
+    if rule.lower_is_better and declared.lower_is_better is False:
         raise InputError(
             f"the policy reads {name!r} as lower-is-better, but its table declares that higher is better; "
             "correct whichever is wrong"
         )
-    if rule.scale and listing.scale and rule.scale != listing.scale:
+    if rule.scale and declared.scale and rule.scale != declared.scale:
         raise InputError(
-            f"the policy gives {name!r} the scale {rule.scale:g}, but its table declares {listing.scale:g}; "
+            f"the policy gives {name!r} the scale {rule.scale:g}, but its table declares {declared.scale:g}; "
             "correct whichever is wrong"
         )
     return rule.having(
-        lower_is_better=rule.lower_is_better or bool(listing.lower_is_better),
-        scale=rule.scale or listing.scale,
+        lower_is_better=rule.lower_is_better or bool(declared.lower_is_better),
+        scale=rule.scale or declared.scale,
     )
 
 

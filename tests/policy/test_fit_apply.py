@@ -5,7 +5,7 @@ from pytest import approx
 
 import casmi_spec
 from casmi_spec import InputError
-from tests.helpers import EXAMPLE, policy, simulated, table
+from tests.helpers import EXAMPLE, candidates, policy, ranked, simulated, table
 
 DATA = ("--candidates", "candidates.csv", "--truth", "truth.csv")
 
@@ -128,3 +128,21 @@ def test_a_model_fitted_on_scores_refuses_ranks():
         casmi_spec.apply(
             casmi_spec.fit("v2", rows, truth), ranks.replace_schema_metadata(rows.schema.metadata)
         )
+
+
+def test_a_channel_is_read_to_its_depth_from_a_file_or_a_dataset():
+    rows = candidates(*ranked("deep", "a b c d"), *ranked("whole", "e f g"))
+    shallow = policy(channels=[{"match": "deep", "depth": 2, "lower_is_better": True}, {"match": "*"}])
+    dataset = casmi_spec.load_dataset(rows)
+    for source in (rows, dataset):
+        applied = casmi_spec.apply(shallow, source)
+        assert (sorted(applied.guesses["m"]), applied.data.rows_past_depth) == (list("cdefg"), 2)
+    assert len(casmi_spec.apply(policy(), dataset).guesses["m"]) == 7
+
+
+def test_a_table_of_priors_reaches_the_ranking_from_the_command_line(cli, workdir):
+    (workdir / "tied.csv").write_text("molecule_id,smiles,score\nm,CCO,1\nm,COC,1\n")
+    for papers, expected in (((90, 2), ["CCO", "COC"]), ((2, 90), ["COC", "CCO"])):
+        (workdir / "papers.csv").write_text("smiles,papers\nOCC,{}\nCOC,{}\n".format(*papers))
+        ran = cli("apply", "--candidates", "tied.csv", "--priors", "papers.csv", "-o", "out.csv", "--json")
+        assert ran.json["guesses"] == {"m": expected}

@@ -262,6 +262,6 @@ def test_one_channels_spectra_do_not_change_how_another_is_read():
         ("m", "y", "a", 7.9),
     ]
     other = keyed(table("molecule_id,channel,smiles,score,spectrum_id", ("n", "z", "a", 1.0, "s")))
-    with_other = casmi_spec.load_dataset([candidates(*rows), other])
+    with_other = casmi_spec.load_dataset([candidates(*rows), other], molecules={"molecule_id": ["m", "n"]})
     assert [name for name, listing in with_other.listings.items() if listing.spectrum is not None] == ["z"]
     assert lists("spectra", with_other)["m"] == lists("spectra", rows)["m"] == "b a c"

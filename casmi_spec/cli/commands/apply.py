@@ -14,10 +14,11 @@ from casmi_spec.cli.runner import Command
 )
 @options.candidates
 @options.molecules
+@options.priors
 @options.output("the submission")
 @options.list_outputs
 @options.other_channels
-def command(candidates: tuple[str, ...], **arguments: Any) -> object:
+def command(**arguments: Any) -> object:
     """Turn candidates into a submission, with no truth.
 
     Give --molecules (a sample submission will do) to get a row for molecules that have no candidate.
@@ -27,4 +28,6 @@ def command(candidates: tuple[str, ...], **arguments: Any) -> object:
       casmi-spec fit --candidates candidates.csv --truth truth.csv -o model.json
       casmi-spec apply --model model.json --candidates candidates.csv --molecules molecules.csv -o guesses.csv
     """
-    return casmi_spec.apply(candidates=list(candidates), **arguments)
+    if not arguments["candidates"]:
+        raise click.UsageError("give the candidates to rank (--candidates)")
+    return casmi_spec.apply(**options.data_arguments(arguments))
