@@ -1,5 +1,6 @@
 """Which columns of a candidates table give its channels and scores. What would be a guess is refused."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,8 @@ class ChosenColumns:
     scores: list[str]
     is_wide: bool
     """Whether each of `scores` is a channel."""
+    passed_over: Sequence[str] = ()
+    """Columns that would be scores if the table had no ranks."""
 
     def notes(self) -> list[str]:
         """A sentence for each column that is read as something that its name does not say."""
@@ -29,22 +32,26 @@ class ChosenColumns:
                 notes.append(f"{column!r} is read as the scores of the channel {channel_of(column)!r}")
             elif column != "score":
                 notes.append(f"{column!r} is read as the score")
+        if self.passed_over:
+            notes.append(f"the order is read from 'rank', and not from {examples(self.passed_over)}")
         return notes
 
 
 def choose_columns(table: Table, further: list[str]) -> ChosenColumns:
     """`further` are the table's columns that have none of our own names."""
-    channels = ["channel"] if "channel" in table else named_among(further, CHANNEL_NAMES)
+    channels = ["channel"] if "channel" in table else _telling_engines_apart(table, further)
     if len(channels) > 1:
         raise InputError(
             f"{table.name}: the columns {examples(channels)} could each be the channel; "
             f"{remedy_for('channel', table)}"
         )
     channel = channels[0] if channels else None
-    if "score" in table or "rank" in table:
-        return ChosenColumns(channel, ["score"] if "score" in table else [], is_wide=False)
+    if "score" in table:
+        return ChosenColumns(channel, ["score"], is_wide=False)
     marked = [name for name in score_columns(further) if not name.lower().startswith("prior_")]
     known = named_among(further, SCORE_NAMES)
+    if "rank" in table:
+        return ChosenColumns(channel, [], is_wide=False, passed_over=known + marked)
     if marked and not known and not channel:
         return ChosenColumns(None, marked, is_wide=True)
     if len(known + marked) > 1:
@@ -53,6 +60,11 @@ def choose_columns(table: Table, further: list[str]) -> ChosenColumns:
             f"{remedy_for('score', table)}"
         )
     return ChosenColumns(channel, known + marked, is_wide=False)
+
+
+def _telling_engines_apart(table: Table, further: list[str]) -> list[str]:
+    """A column with one value, such as the `method` of every row, must not take the place of the file's name."""
+    return [name for name in named_among(further, CHANNEL_NAMES) if len(table.text(name).values) > 1]
 
 
 def remedy_for(ours: str, table: Table) -> str:

@@ -31,6 +31,11 @@ def test_a_known_name_is_read_and_the_result_says_so(names):
     )
 
 
+def test_a_column_with_one_value_does_not_rename_a_channel():
+    rows = table("molecule_id,smiles,score,method", ("m", "C", 0.5, "cosine"))
+    assert [name for name, *_ in listed({"library": rows, "analog": rows})] == ["library", "analog"]
+
+
 def test_the_summary_names_the_columns_read():
     dataset = casmi_spec.load_dataset(table("molecule_id,smiles,cosine", ("m", "C", 0.5)))
     assert dataset.summary.columns_read == ["candidates: 'cosine' is read as the score"]
@@ -79,7 +84,7 @@ def test_ordinary_text_columns_are_only_features():
 )
 def test_columns_that_could_mean_two_things_are_refused(header, message):
     with pytest.raises(InputError, match=message):
-        listed(table(header, ("m", "C", 1, 2, 3)))
+        listed(table(header, ("m", "C", 1, 2, 3), ("n", "C", 4, 5, 6)))
 
 
 def test_a_wide_tables_channels_are_its_score_columns_only():
