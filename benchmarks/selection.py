@@ -18,7 +18,7 @@ from casmi_spec.annotation.ranking import shortlist_of
 from casmi_spec.annotation.selection import select
 from casmi_spec.core import defaults
 from casmi_spec.importers.inputs import read_inputs
-from casmi_spec.policy.engine import open_search
+from casmi_spec.policy.engine import as_read_by, open_search
 
 PROMISES = (0.1, 0.2)
 
@@ -77,7 +77,7 @@ def main():
     for name, candidates, truth in real_sets(arguments.data):
         if arguments.sets and name not in arguments.sets:
             continue
-        dataset = casmi_spec.load_dataset(candidates, truth)
+        dataset = as_read_by(policy, casmi_spec.load_dataset(candidates, truth))
         for n_known in (dataset.require_answers().sample.n_structures // 2, 20):
             shares = 100 * measure(policy, dataset, n_known, arguments.splits)
             mean, error = shares.mean(axis=0), shares.std(axis=0, ddof=1) / np.sqrt(len(shares))

@@ -20,7 +20,7 @@ from casmi_spec.importers.inputs import read_inputs
 from casmi_spec.io.source import Source
 from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import open_search
+from casmi_spec.policy.engine import as_read_by, open_search
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import refuse_hidden_columns
@@ -38,6 +38,7 @@ def annotate(
     model: ModelSource | None = None,
     truth: Source | None = None,
     molecules: Source | None = None,
+    priors: Source | None = None,
     max_error: float | None = None,
     top: int = 5,
     cytoscape: PathLike | None = None,
@@ -56,7 +57,8 @@ def annotate(
         policy: A path, a shipped name or a loaded policy. The default is the recommended one.
         model: A model that `fit` made, in place of a policy.
         truth: The answers for some features, such as standards. They fit the policy and calibrate the rest.
-        molecules: A table of the features, with their precursor m/z, adduct and retention time.
+        molecules: The features to annotate, with their precursor m/z, adduct and retention time.
+        priors: A table of structures and numbers, such as counts of references, for the ranking to use.
         max_error: Accept top hits so that on average at most this share of them is wrong. It needs `truth`.
         top: How many candidates to show for each feature.
         cytoscape: Where to write one row for each feature, keyed for Cytoscape's table import.
@@ -68,13 +70,14 @@ def annotate(
     _check_call(loaded, bool(stored), truth is not None, max_error, top)
     require_writable(output, cytoscape)
     read = read_inputs(inputs, molecules)
-    sources = [model, truth, molecules, *policy_files(policy), *(each.paths for each in read)]
+    sources = [model, truth, molecules, priors, *policy_files(policy), *(each.paths for each in read)]
     refuse_overwrite([output, cytoscape], sources)
-    dataset, known = read_study(read, truth, molecules, loaded.profile)
+    dataset, known = read_study(read, truth, molecules, priors, loaded.profile)
     if stored:
         dataset = with_channels_of(stored, dataset, allow_other_channels)
         if known:
             stored.refuse_seen(dict(zip(known.ids, known.keys, strict=True)))
+    dataset = as_read_by(loaded, dataset)
     search = open_search(dataset, loaded, stored.channels if stored else ())
     answers = known and KnownAnswers.of(known, search.pool)
     differences = answers.differences_from_the_rest(search) if answers else []

@@ -8,7 +8,7 @@ from pydantic import Field
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Record
-from casmi_spec.data.candidates import Candidates, read_candidates
+from casmi_spec.data.candidates import read_as_written
 from casmi_spec.data.dataset import Dataset, dataset_without_answers
 from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.molecules import Molecules, read_molecules
@@ -40,16 +40,20 @@ class InputSummary(Record):
 
 
 def read_study(
-    inputs: Sequence[Input], truth: Source | None, molecules: Source | None, profile: MetricProfile
+    inputs: Sequence[Input],
+    truth: Source | None,
+    molecules: Source | None,
+    priors: Source | None,
+    profile: MetricProfile,
 ) -> tuple[Dataset, Truth | None]:
     """The features are those of `molecules`, or else all that any file mentions.
 
     The dataset holds no answers, since only some features have one.
     """
-    rows = read_candidates({each.name: each.table for each in inputs}, profile)
+    rows = read_as_written({each.name: each.table for each in inputs}, profile)
     known = None if truth is None else read_truth(truth, profile)
     described = None if molecules is None else read_molecules(molecules)
-    by_engine = _ids_by_channel(rows) | {each.name: each.imported.ids for each in inputs if each.imported}
+    by_engine = rows.ids_by_channel() | {each.name: each.imported.ids for each in inputs if each.imported}
     by_table = {table.name: table.ids for table in (known and known.molecules, described) if table}
     require_agreeing_ids(by_engine | by_table)
     ids = sorted(set().union(*by_engine.values(), *by_table.values()))
@@ -60,14 +64,7 @@ def read_study(
         )
         ids = sorted(described.ids)
         known = known and _answers_for(known, described)
-    return dataset_without_answers(rows, ids, profile, described), known
-
-
-def _ids_by_channel(rows: Candidates) -> dict[str, list[str]]:
-    return {
-        name: rows.molecule.rows(rows.channel.codes == code).sorted().distinct()
-        for code, name in enumerate(rows.channel.distinct())
-    }
+    return dataset_without_answers(rows, ids, profile, described, priors), known
 
 
 def _answers_for(truth: Truth, molecules: Molecules) -> Truth:

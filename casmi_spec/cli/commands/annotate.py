@@ -24,6 +24,7 @@ from casmi_spec.cli.runner import Command
 )
 @click.option("--cytoscape", type=options.OUTPUT, help="Also write one row for each feature, for Cytoscape.")
 @options.molecules
+@options.priors
 @options.other_channels
 @options.folds
 @options.seed
