@@ -52,15 +52,17 @@ ranking:
   weights: {}
   terms:
     lists:
-      reciprocal_rank: {start: 1.2, spread: 0.25, shared_spread: 0.3}
-      z_score: {start: 0.6, spread: 0.25, shared_spread: 0.3}
-      closeness: {start: 1.2, spread: 0.25, shared_spread: 0.3}
-      listed: {start: 1.0, spread: 0.25, shared_spread: 0.3}
+      reciprocal_rank: {start: 1.2, spread: 0.15, shared_spread: 0.2}
+      z_score: {start: 0.6, spread: 0.15, shared_spread: 0.2}
+      closeness: {start: 1.2, spread: 0.15, shared_spread: 0.2}
+      listed: {start: 1.0, spread: 0.15, shared_spread: 0.2}
       level: {start: 2.0, spread: 1.0, shared_spread: 1.0}
       similarity: {start: 4.0, spread: 2.0, shared_spread: 0}
       top_level: {start: 0, spread: 0.5, shared_spread: 0.5}
       log_length: {start: 0, spread: 0.3, shared_spread: 0.3}
     strength_spread: 0.2
+    scale_spread: 0.4
+    answers_for_half: 50
     copies_from: 0.8
     # The channels of `casmi-spec baseline`, whose two engines each score known and novel structures.
     same_scale:

@@ -41,11 +41,12 @@ def starting_point(terms: Terms, lists: Sequence[Channel], search: Search, *, sh
     return PosteriorFit(channels=channels, priors=priors, outside_terms=[0.0] * len(_POOL_TERM_VARIANCES))
 
 
-def covariance(terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorColumn]) -> Floats:
+def covariance(terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorColumn], n_structures: int) -> Floats:
     """In the order of `as_vector`.
 
     A list's coefficients are a typical shape times its own strength, plus what all lists share, plus a small
-    rest. On little data, that leaves about one number to learn for each list.
+    rest. On little data, that leaves about one number to learn for each list. With very few answers all of
+    that is held back, and what they move is the start's overall scale, which changes probabilities but hardly ranks.
     """
     cells = [(name, term) for name, each in start.channels.items() for term in each.candidate_terms]
     owner, term = np.array(cells, dtype=str).reshape(-1, 2).T
@@ -65,7 +66,10 @@ def covariance(terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorCol
     matrix = np.diag(variances)
     matrix[: len(cells), : len(cells)] += (owner[:, None] == owner) * np.outer(strength, strength)
     matrix[: len(cells), : len(cells)] += (term[:, None] == term) * np.outer(shared, shared)
-    return matrix
+    inside = len(matrix) - len(_POOL_TERM_VARIANCES) - 2 * len(start.channels)
+    matrix[:inside, :inside] /= 1 + (terms.answers_for_half / max(n_structures, 1)) ** 2
+    scale = terms.scale_spread * as_vector(start)
+    return matrix + np.outer(scale, scale)
 
 
 def as_vector(fit: PosteriorFit) -> Floats:

@@ -62,6 +62,16 @@ class Terms(PolicyPart):
         le=1e3,
         description="How far answers may move all of one list's coefficients together, as a multiple of `start`.",
     )
+    scale_spread: float = Field(
+        0, ge=0, le=1e3, description="The same for every coefficient of every list and prior together."
+    )
+    answers_for_half: float = Field(
+        0,
+        ge=0,
+        le=1e4,
+        description="With this many known structures, every variance but that of `scale_spread` is halved. With "
+        "fewer it is smaller still, so that a handful of answers cannot spoil the starting ranking.",
+    )
     copies_from: float = Field(
         0.8,
         ge=0,

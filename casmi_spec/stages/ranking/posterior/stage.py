@@ -111,7 +111,8 @@ class Posterior(Ranker):
             hit=training.hit[rows],
             weight=training.weight[molecules],
         )
-        covariance = belief.covariance(self._terms, start, columns_in(search.pool, self._terms.priors))
+        columns, n_structures = columns_in(search.pool, self._terms.priors), training.sample.n_structures
+        covariance = belief.covariance(self._terms, start, columns, n_structures)
         coefficients = most_probable(choices, belief.as_vector(start), covariance).round(_DECIMALS)
         return self.having(learned=belief.with_vector(start, coefficients))
 
