@@ -1,35 +1,29 @@
 """`explain`: why did this molecule get this list?"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
-from casmi_spec.core.arrays import Bools, ratio
+from casmi_spec.core.arrays import Bools, Floats, Ints, ratio
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset
 from casmi_spec.data.resolve import DataSummary
-from casmi_spec.evaluation.crossfit import held_out_sets
-from casmi_spec.io.read import Source
-from casmi_spec.policy.apply import with_channels_of
-from casmi_spec.policy.engine import (
-    Run,
-    fit_policy,
-    open_search,
-    open_training,
-    run,
-    training_sample,
-    unfitted,
-)
+from casmi_spec.evaluation.explain_moves import moves_of
+from casmi_spec.io.source import Source
+from casmi_spec.policy.apply import NO_KNOWN_ANSWERS, NOT_RECORDED
+from casmi_spec.policy.class_prior import under_one_prior
+from casmi_spec.policy.document import Policy
+from casmi_spec.policy.engine import Fitted, Run, fit_policy, open_search, open_training, run, unfitted
 from casmi_spec.policy.loader import PolicySource
 from casmi_spec.policy.model import ModelSource, model_or_policy
-from casmi_spec.stages.lists import Lists
+from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
 from casmi_spec.stages.ranking.base import Ranker
+from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Probabilities, Search
 
 
@@ -37,11 +31,14 @@ class ExplainedCandidate(Record):
     smiles: str
     position: int | None = Field(description="Past the cutoff it has no slot; null if a gate removed it.")
     is_truth: bool
-    score: float | None = Field(
-        description="Its probability, if the ranking gives one; else its fused score."
-    )
+    score: float | None = Field(description="Its probability, if one can be given; else its fused score.")
     ranks: dict[str, float] = Field(description="In each channel that lists it, before any gate.")
-    shares: dict[str, float] = Field(description="Each channel's signed share of the evidence about it.")
+    shares: dict[str, float] = Field(
+        description="The signed share of the evidence about it that each channel, joint list and prior gives."
+    )
+    term_shares: dict[str, float] = Field(
+        description="For a posterior, the same evidence by term, summed over the lists, with the class prior."
+    )
     moves: list[str] = Field(description="What each rule did to it.")
 
 
@@ -50,6 +47,7 @@ class Explanation(Result):
     policy: str
     cutoff: int
     gives_probabilities: bool
+    withheld: list[str] = Field(description="Why a ranking that can give probabilities gives none here.")
     in_pool: float | None = Field(description="P(truth in pool).")
     channels: list[str]
     fired: list[str]
@@ -69,40 +67,65 @@ def explain(
     model: ModelSource | None = None,
     folds: int = defaults.FOLDS,
     seed: int = defaults.SEED,
+    class_prior: Sequence[float] | None = None,
     allow_other_channels: bool = False,
 ) -> Explanation:
-    """The list that `evaluate` scores for this molecule or, given a `model`, that `apply` writes."""
+    """Show why one molecule got its list: each candidate's evidence, and what each rule did to it.
+
+    With a truth, the list is the one that `evaluate` scores. With a `model`, or with no truth, it is the one that
+    `apply` writes.
+
+    Args:
+        molecule_id: The molecule to explain.
+        policy: A policy, its path or a shipped name. The default is the recommended policy.
+        candidates: The engines' scored candidates, or a dataset that `load_dataset` has read.
+        truth: The known answers.
+        molecules: A table of the molecules, with any columns that the policy reads.
+        model: A model that `fit` made, in place of `policy`.
+        folds: How many folds the known answers are split into. The molecule's own is left out of the fit.
+        seed: Sets the folds.
+        class_prior: The shares of novelty classes 1, 2 and 3, in place of the policy's.
+        allow_other_channels: Go on with the channels that the model and the data have in common.
+    """
     stored, loaded = model_or_policy(model, policy)
     dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    (loaded,), dataset = under_one_prior([loaded], dataset, class_prior, already_fitted=bool(stored))
     own, answers = dataset.pool.ids == molecule_id, dataset.answers
     if not own.any():
         raise InputError(f"there is no molecule {molecule_id!r}; {suggestion(molecule_id, dataset.pool.ids)}")
-    fitted = unfitted(loaded)
+    reasons: list[str] = []
     if stored:
-        dataset, fitted = with_channels_of(stored, dataset, allow_other_channels), stored.fitted
         if answers:
             stored.refuse_seen({molecule_id: answers.truth.keys[own.argmax()]})
-    elif loaded.needs_fit():
-        training = open_training(dataset, loaded)
-        fold = next(fold for fold in held_out_sets(training.group, folds, seed) if fold[own].any())
-        fitted = fit_policy(loaded, training_sample(training, ~fold))
+        dataset = with_channels_of(stored, dataset, allow_other_channels)
+        whole = open_search(dataset, loaded, stored.channels)
+        fitted, search, reasons = stored.fitted, whole.take(own), reasons_to_withhold(stored, dataset, whole)
+    elif loaded.needs_fit() and (answers or not loaded.ranks_unfitted):
+        fitted, search = _out_of_fold(loaded, dataset, own, folds, seed)
+    else:
+        # With no fit, the units of the scores are measured on all the molecules.
+        fitted, search = unfitted(loaded), open_search(dataset, loaded)
+        search = search if loaded.needs_fit() else search.take(own)
 
-    search = open_search(dataset, loaded).take(own)
-    done = run(fitted, search, trace=True)
-    hit = (
-        answers.hit[own[dataset.pool.molecule]] if answers else np.zeros(search.pool.n_candidates, dtype=bool)
-    )
-    rows = _candidates(search, done, fitted.policy.ranking, hit)
+    done, molecule = run(fitted, search, trace=True), int(np.argmax(search.pool.ids == molecule_id))
     scores = done.lists.scores
+    if loaded.ranking.yields is not Probabilities:
+        reasons = []
+    elif not isinstance(scores, Probabilities):
+        reasons = [NOT_RECORDED if stored else NO_KNOWN_ANSWERS]
+    chances = scores if isinstance(scores, Probabilities) and not reasons else None
+    hit = answers.hit[own[dataset.pool.molecule]] if answers else None
+    rows = _candidates(molecule, search, done, fitted.policy.ranking, chances, hit)
     return Explanation(
-        signature=sign(loaded.profile, policy=loaded.digest, seed=seed),
+        signature=loaded.sign(seed),
         molecule_id=molecule_id,
         policy=loaded.name,
         cutoff=search.cutoff,
-        gives_probabilities=isinstance(scores, Probabilities),
-        in_pool=float(scores.in_pool[0]) if isinstance(scores, Probabilities) else None,
+        gives_probabilities=chances is not None,
+        withheld=reasons,
+        in_pool=float(chances.in_pool[molecule]) if chances else None,
         channels=[channel.name for channel in search.channels],
-        fired=[name for name, fired in done.fired.items() if fired.any()],
+        fired=[name for name, fired in done.fired.items() if fired[molecule]],
         truth=answers.truth.answers[own.argmax()][0] if answers else None,
         verdict=_verdict(rows, search.cutoff) if answers else "No truth was given.",
         candidates=rows,
@@ -110,65 +133,70 @@ def explain(
     )
 
 
-def _candidates(search: Search, done: Run, ranking: Ranker, hit: Bools) -> list[ExplainedCandidate]:
-    size, gated, scores = search.pool.n_candidates, done.lists.search, done.lists.scores
-    position = done.lists.slot_of_candidates()
-    value = scores.probability if isinstance(scores, Probabilities) else scores.value
-    ranks = {channel.name: channel.dense(channel.rank, size) for channel in search.channels}
-    evidence = np.array([ranking.weighted_evidence(channel, gated) for channel in gated.channels])
-    shares = dict(zip(ranks, ratio(evidence, np.abs(evidence).sum(axis=0)), strict=True))
-    moves = defaultdict(list)
-    for index, move in _moves(search, done):
-        moves[index].append(move)
-    texts = search.pool.texts()
+def _out_of_fold(
+    policy: Policy, dataset: Dataset, own: Bools, folds: int, seed: int
+) -> tuple[Fitted, Search]:
+    training = open_training(dataset, policy)
+    fold = next(fold for fold in training.sample.folds(folds, seed).held_out() if fold[own].any())
+    (pair,) = training.out_of_fold(
+        [fold],
+        lambda train: fit_policy(policy, train),
+        lambda fitted, test: (fitted, test.search.take(own[fold])),
+    )
+    return pair
+
+
+def _candidates(
+    molecule: int,
+    search: Search,
+    done: Run,
+    ranking: Ranker,
+    chances: Probabilities | None,
+    hit: Bools | None,
+) -> list[ExplainedCandidate]:
+    own, scores = np.flatnonzero(search.pool.molecule == molecule), done.lists.scores
+    position, value = done.lists.slot_of_candidates()[own], scores.value[own]
+    if chances:
+        value = chances.probability[own]
+    elif isinstance(scores, Probabilities) and position.any():
+        # The scores are logarithms of the probabilities that are being withheld.
+        value = value - value.max()
+    ranks = {each.name: each.dense(each.rank, search.pool.n_candidates)[own] for each in search.channels}
+    by_source, by_term = map(_shares, _evidence(ranking, done.lists.search, own))
+    moves, texts = moves_of(molecule, search, done), search.pool.texts(own)
     return [
         ExplainedCandidate(
-            smiles=texts[index],
-            position=int(position[index]) or None,
-            is_truth=bool(hit[index]),
-            score=float(value[index]) if position[index] else None,
-            ranks={name: rank[index] for name, rank in ranks.items() if rank[index]},
-            shares={name: share[index] for name, share in shares.items() if position[index]},
-            moves=moves[index],
+            smiles=texts[at],
+            position=int(position[at]) or None,
+            is_truth=hit is not None and bool(hit[at]),
+            score=float(value[at]) if position[at] else None,
+            ranks={name: rank[at] for name, rank in ranks.items() if rank[at]},
+            shares={name: share[at] for name, share in by_source.items() if position[at]},
+            term_shares={name: share[at] for name, share in by_term.items() if position[at]},
+            moves=moves.get(int(own[at]), []),
         )
-        for index in np.argsort(np.where(position, position, size + 1), kind="stable").tolist()
-        if search.admitted[index]
+        for at in np.argsort(np.where(position, position, len(own) + 1), kind="stable").tolist()
+        if search.admitted[own[at]]
     ]
 
 
-def _moves(search: Search, done: Run) -> Iterator[tuple[int, str]]:
-    before: Search | Lists = search
-    for name, after in done.steps:
-        if isinstance(after, Search) and isinstance(before, Search):
-            yield from ((index, f"{name}: {change}") for index, change in _gate_changes(before, after))
-        elif isinstance(after, Lists):
-            start = before if isinstance(before, Lists) else Lists.ranked(before, after.scores)
-            old, new = start.slot_of_candidates(), after.slot_of_candidates()
-            cause = name if isinstance(before, Lists) else "earliest slots"
-            for index in np.flatnonzero((old != new) & (np.minimum(old, new) <= search.cutoff)).tolist():
-                yield index, f"{cause}: {old[index]} to {new[index]}"
-        before = after
+def _evidence(ranking: Ranker, search: Search, own: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """About some candidates: by where it comes from, and by term."""
+    if not isinstance(ranking, Posterior):
+        return {each.name: ranking.weighted_evidence(each, search)[own] for each in search.channels}, {}
+    by_source: dict[str, Floats] = defaultdict(lambda: np.zeros(len(own)))
+    by_term: dict[str, Floats] = defaultdict(lambda: np.zeros(len(own)))
+    for source, term, values in ranking.contributions(search):
+        by_term[term] += values[own]
+        if source:
+            by_source[source] += values[own]
+    return by_source, by_term
 
 
-def _gate_changes(before: Search, after: Search) -> Iterator[tuple[int, str]]:
-    def each(changed: Bools) -> list[int]:
-        return list(np.flatnonzero(changed).tolist())
-
-    yield from ((index, "removed") for index in each(before.admitted & ~after.admitted))
-    for old, new in zip(before.channels, after.channels, strict=True):
-        listed = after.listed_by([new])
-        yield from (
-            (index, f"{old.name} dropped")
-            for index in each(before.listed_by([old]) & ~listed & after.admitted)
-        )
-        if old.weight[0] != new.weight[0]:
-            yield from ((index, f"{old.name} weighs {new.weight[0]:g}") for index in each(listed))
-    if after.earliest is not None:
-        later = after.earliest != (0 if before.earliest is None else before.earliest)
-        yield from ((index, f"not before slot {after.earliest[index]}") for index in each(later))
-    if after.boost is not None:
-        added = after.boost - (0 if before.boost is None else before.boost)
-        yield from ((index, f"{added[index]:+.3g}") for index in each(added != 0))
+def _shares(evidence: Mapping[str, Floats]) -> dict[str, Floats]:
+    # Rounded, so that what is left of a term which is the same for the whole pool has no share.
+    values = np.array(list(evidence.values())).round(12)
+    return dict(zip(evidence, ratio(values, np.abs(values).sum(axis=0)), strict=True)) if evidence else {}
 
 
 def _verdict(rows: list[ExplainedCandidate], cutoff: int) -> str:

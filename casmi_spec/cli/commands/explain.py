@@ -20,6 +20,6 @@ def command(**arguments: Any) -> object:
 
     \b
     Example:
-      casmi-spec explain m_007 --policy v3 --candidates candidates.csv --truth truth.csv
+      casmi-spec explain m_007 --candidates candidates.csv --truth truth.csv
     """
     return casmi_spec.explain(**options.data_arguments(arguments))

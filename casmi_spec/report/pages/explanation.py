@@ -1,17 +1,31 @@
-from casmi_spec.core.errors import clipped
+from math import nan
+
+from casmi_spec.core.errors import clipped, counted
 from casmi_spec.evaluation.explain import ExplainedCandidate, Explanation
-from casmi_spec.report.page import Block, Gallery, Number, Page, PageTable, StructurePair, Text
+from casmi_spec.report.page import Block, Gallery, Number, Page, PageTable, StructurePair, Text, number
 from casmi_spec.report.pages.common import data_notes
+
+_CANDIDATES_BY_TERM = 5
+_SHARES = (
+    "A share is the part of the evidence about a candidate that comes from one source: positive where it favours "
+    "the candidate over the others in the pool, and negative where it counts against it."
+)
+_MEANINGS = {
+    "class_prior": "how likely a known or a novel structure is",
+    "reciprocal_rank": "its rank in each list",
+    "z_score": "how far it stands out in each list",
+    "closeness": "how near it is to each list's best score",
+    "listed": "being listed at all",
+    "level": "how high its scores are for those engines",
+    "similarity": "its similarity to a library spectrum",
+    "top_level": "how high the best scores of its lists are",
+    "log_length": "how long its lists are",
+    "agreement": "how far the lists repeat each other about it",
+}
 
 
 def page(result: Explanation) -> Page:
     rows = [row for at, row in enumerate(result.candidates) if at < result.cutoff or row.is_truth]
-    score = "probability" if result.gives_probabilities else "score"
-    facts = [
-        f"{len(result.candidates):,} candidates.",
-        f"Rules that fired: {', '.join(result.fired) or 'none'}.",
-    ]
-    facts += [] if result.in_pool is None else [f"P(truth in pool) is {result.in_pool:.3f}."]
     leader = [
         StructurePair(result.molecule_id, ("truth", "slot 1"), (result.truth, row.smiles))
         for row in rows[:1]
@@ -20,28 +34,69 @@ def page(result: Explanation) -> Page:
     blocks: list[Block] = [
         *data_notes(result.data),
         Text(f"{result.molecule_id} under {result.policy}. {result.verdict}", "headline"),
-        Text(" ".join(facts)),
+        Text(_facts(result)),
         Gallery("The truth beside slot 1", leader),
         PageTable(
             "The list",
-            ["slot", score, "SMILES", "rules"],
+            ["slot", "probability" if result.gives_probabilities else "score", "SMILES", "rules"],
             [(_label(row), row.score, clipped(row.smiles, 120), "; ".join(row.moves)) for row in rows],
+            name="list",
         ),
-        PageTable(
-            "Rank in each channel (and its share of the evidence)",
-            ["slot", *result.channels],
-            [(_label(row), *(_evidence(row, name) for name in result.channels)) for row in rows],
-        ),
+        Text(_SHARES, "note"),
+        _by_source(rows, result.channels),
+        _by_term([row for at, row in enumerate(rows) if at < _CANDIDATES_BY_TERM or row.is_truth]),
     ]
     return Page.of(f"Explanation of {result.molecule_id}", blocks)
 
 
-def _label(row: ExplainedCandidate) -> Number:
-    return Number(f"{'(truth) ' * row.is_truth}{row.position or 'out'}")
+def _facts(result: Explanation) -> str:
+    facts = [
+        f"It has {counted(len(result.candidates), 'candidate')}.",
+        f"Rules that fired: {', '.join(result.fired) or 'none'}.",
+    ]
+    if result.in_pool is not None:
+        facts.append(f"The probability that the truth is among them is {result.in_pool:.3f}.")
+    if result.withheld:
+        facts.append(f"No probabilities are given, because {'; '.join(result.withheld)}.")
+    return " ".join(facts)
 
 
-def _evidence(row: ExplainedCandidate, channel: str) -> Number:
-    rank = f"{row.ranks[channel]:g}" if channel in row.ranks else "none"
-    return Number(
-        f"{rank} ({row.shares[channel]:+.0%})" if abs(row.shares.get(channel, 0)) >= 0.005 else rank
+def _by_source(rows: list[ExplainedCandidate], channels: list[str]) -> PageTable:
+    others = list(dict.fromkeys(name for row in rows for name in row.shares if name not in channels))
+    return PageTable(
+        "Rank in each channel (and its share of the evidence)",
+        ["slot", *channels, *others],
+        [
+            (
+                _label(row),
+                *(_rank_and_share(row, name) for name in channels),
+                *(number(row.shares.get(name), "+.0%") for name in others),
+            )
+            for row in rows
+        ],
+        name="channels",
     )
+
+
+def _by_term(rows: list[ExplainedCandidate]) -> PageTable:
+    rows = [row for row in rows if row.term_shares]
+    return PageTable(
+        "Each term's share of the evidence, by slot",
+        ["term", "what it reads", *map(_label, rows)],
+        [
+            (term, _MEANINGS.get(term, "a prior"), *(number(row.term_shares[term], "+.0%") for row in rows))
+            for term in (rows[0].term_shares if rows else ())
+        ],
+        name="terms",
+    )
+
+
+def _label(row: ExplainedCandidate) -> Number:
+    slot = str(row.position or "out")
+    return Number(f"(truth) {slot}" if row.is_truth else slot, row.position)
+
+
+def _rank_and_share(row: ExplainedCandidate, channel: str) -> Number:
+    rank, share = row.ranks.get(channel), row.shares.get(channel, 0)
+    text = "none" if rank is None else f"{rank:g}"
+    return Number(f"{text} ({share:+.0%})" if abs(share) >= 0.005 else text, nan if rank is None else rank)

@@ -41,7 +41,9 @@ def starting_point(terms: Terms, lists: Sequence[Channel], search: Search, *, sh
     return PosteriorFit(channels=channels, priors=priors, outside_terms=[0.0] * len(_POOL_TERM_VARIANCES))
 
 
-def covariance(terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorColumn], n_structures: int) -> Floats:
+def covariance(
+    terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorColumn], n_structures: int
+) -> Floats:
     """In the order of `as_vector`.
 
     A list's coefficients are a typical shape times its own strength, plus what all lists share, plus a small

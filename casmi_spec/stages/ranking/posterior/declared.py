@@ -7,7 +7,15 @@ from pydantic import Field
 from casmi_spec.stages.base import PolicyPart
 
 ListTerm = Literal[
-    "reciprocal_rank", "z_score", "closeness", "listed", "level", "similarity", "top_level", "log_length"
+    "reciprocal_rank",
+    "z_score",
+    "closeness",
+    "listed",
+    "level",
+    "similarity",
+    "top_level",
+    "log_length",
+    "agreement",
 ]
 ABSOLUTE_TERMS: frozenset[ListTerm] = frozenset({"level", "similarity", "top_level"})
 # The relative sizes of a typical engine's coefficients, for the terms that compare a candidate with its list.

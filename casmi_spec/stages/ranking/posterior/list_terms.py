@@ -1,7 +1,9 @@
 """What one list of scores says about each candidate in it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
+from typing import get_args
 
 import numpy as np
 
@@ -69,7 +71,7 @@ def terms_for(channel: Channel, declared: Iterable[ListTerm]) -> list[ListTerm]:
         meant -= {"level", "top_level"}
     if not _is_library_similarity(channel):
         meant -= {"similarity"}
-    return [term for term in _VALUES if term in meant] or ["listed"]
+    return [term for term in get_args(ListTerm) if term in meant] or ["listed"]
 
 
 def _is_library_similarity(channel: Channel) -> bool:
@@ -78,16 +80,31 @@ def _is_library_similarity(channel: Channel) -> bool:
     return channel.rule.role == "library" and channel.sign > 0 and bool(in_range)
 
 
-def list_evidence(channel: Channel, likelihood: Likelihood, search: Search) -> Evidence:
+def list_evidence(
+    lists: Sequence[Channel], likelihoods: Mapping[str, Likelihood], search: Search
+) -> Iterator[Evidence]:
     pool = search.pool
-    return Evidence(
-        channel.name,
-        likelihood.candidate_terms,
-        lambda term: _VALUES[term](channel, likelihood),
-        lambda values: (
-            search.centred(channel.dense(values, pool.n_candidates)) * channel.weight[pool.molecule]
-        ),
-    )
+
+    @cache
+    def votes() -> Floats:
+        """For each candidate, its reciprocal ranks summed over the lists."""
+        total = np.zeros(pool.n_candidates)
+        for each in lists:
+            total[each.candidate] += (each.weight > 0)[each.molecule] / each.rank
+        return total
+
+    def values(channel: Channel, term: ListTerm) -> Floats:
+        if term != "agreement":
+            return _VALUES[term](channel, likelihoods[channel.name])
+        own = 1 / channel.rank
+        return own * (votes()[channel.candidate] - own) / max(len(likelihoods) - 1, 1)
+
+    def over_pool(channel: Channel, of_rows: Floats) -> Floats:
+        return search.centred(channel.dense(of_rows, pool.n_candidates)) * channel.weight[pool.molecule]
+
+    for each in lists:
+        coefficients = likelihoods[each.name].candidate_terms
+        yield Evidence(each.name, coefficients, partial(values, each), partial(over_pool, each))
 
 
 def outside_values(channel: Channel, units: Likelihood) -> Iterator[Floats]:

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from casmi_spec.core.arrays import Floats, renumbering
+from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.channels import Channel
@@ -117,16 +117,21 @@ class Posterior(Ranker):
         return self.having(learned=belief.with_vector(start, coefficients))
 
     def evidence(self, channel: Channel, search: Search) -> Floats:
-        unweighted = replace(channel, weight=np.ones(search.pool.n_molecules))
-        fit = self._current(self._lists(search), search)
-        return list_evidence(unweighted, fit.channels[channel.name], search).total()
-
-    def contributions(self, search: Search) -> Iterator[tuple[str, str, Floats]]:
-        """What each term of each list and prior adds to every candidate's log odds, with both their names."""
         lists = self._lists(search)
-        for each in self._evidence(self._current(lists, search), lists, search):
+        every = list_evidence(lists, self._current(lists, search).channels, search)
+        weighted = next(each for each in every if each.name == channel.name).total()
+        return ratio(weighted, self.weight(channel)[search.pool.molecule])
+
+    def contributions(self, search: Search) -> Iterator[tuple[str | None, str, Floats]]:
+        """What moves each candidate's log odds within its pool: the list or prior, the term, and the amounts."""
+        lists = self._lists(search)
+        fit = self._current(lists, search)
+        yield None, "class_prior", search.centred(self._log_prior(search)[0] * search.admitted)
+        for each in list_evidence(lists, fit.channels, search):
             for term, coefficient in each.coefficients.items():
                 yield each.name, term, coefficient * each.feature(term)
+        for each in self._prior_evidence(fit, search):
+            yield each.name, each.name, each.total()
 
     def apply(self, search: Search) -> Scores:
         lists = self._lists(search)
@@ -173,7 +178,7 @@ class Posterior(Ranker):
         return self.learned or self._start([], search)
 
     def _evidence(self, fit: PosteriorFit, lists: Sequence[Channel], search: Search) -> Iterator[Evidence]:
-        yield from (list_evidence(each, fit.channels[each.name], search) for each in lists)
+        yield from list_evidence(lists, fit.channels, search)
         yield from self._prior_evidence(fit, search)
 
     def _prior_evidence(self, fit: PosteriorFit, search: Search) -> Iterator[Evidence]:
