@@ -41,12 +41,12 @@ channels:
 first_pass: [library, database]
 gates:
   - name: library-shield
-    when: {feature: top_score, of: library, at_least: 0.7}
+    when: {feature: top_score, of: library, at_least: 0.9}
     then: {kind: earliest_slot, role: expansion, channel: null, slot: 2}
 ranking:
   kind: posterior
   class_prior: [0.16, 0.45, 0.39]
-  coverage: [0.95, 0.9, 0.15]
+  coverage: [0.95, 0.9, 0.08]
   detection_cap: 0.9
   penalty: 15
   weights: {}
@@ -58,7 +58,6 @@ ranking:
       listed: {start: 1.0, spread: 0.15, shared_spread: 0.2}
       level: {start: 2.0, spread: 1.0, shared_spread: 1.0}
       similarity: {start: 4.0, spread: 2.0, shared_spread: 0}
-      top_level: {start: 0, spread: 0.5, shared_spread: 0.5}
       log_length: {start: 0, spread: 0.3, shared_spread: 0.3}
       agreement: {start: 0, spread: 0.3, shared_spread: 0.7}
     strength_spread: 0.2
@@ -71,7 +70,7 @@ ranking:
       - [fragments, analog_fragments]
     priors:
       - {column: prior_databases, start: 0.5, spread: 0.5, detail_spread: 0.25}
-      - {column: "prior_*", start: 0.2, spread: 0.3, detail_spread: 0.25}
+      - {column: "prior_*", start: 0.1, spread: 0.3, detail_spread: 0.25}
 slots:
   - name: break-even
     when: null

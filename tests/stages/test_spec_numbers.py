@@ -18,7 +18,7 @@ from casmi_spec.stages.channels import ChannelRule
 from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import stone
 from casmi_spec.stages.search import Scores
-from casmi_spec.stats.classes import blend
+from casmi_spec.stats.sample import Sample
 from tests.helpers import candidates, policy, ranked
 
 BASE = 0.61 * np.array([0.62, 0.11, 0.05, 0.03, 0.02, *[0.012] * 5, *[0.004] * 15])
@@ -85,10 +85,8 @@ def test_a_sensor_may_have_failed():
 
 
 def test_scenarios_blend():
-    blended = blend(
-        np.array([0.92, 0.72]), np.array(["1", "2"], object), np.arange(2), (0.25, 0.75, 0), seed=0
-    )
-    assert blended.value == approx(0.77)
+    sample = Sample.of(np.arange(2), np.array(["1", "2"], object)).under((0.25, 0.75, 0))
+    assert sample.blend(np.array([0.92, 0.72]), seed=0).value == approx(0.77)
 
 
 def test_the_prior_spreads_each_class_over_its_channels_candidates():

@@ -18,7 +18,6 @@ _MEANINGS = {
     "listed": "being listed at all",
     "level": "how high its scores are for those engines",
     "similarity": "its similarity to a library spectrum",
-    "top_level": "how high the best scores of its lists are",
     "log_length": "how long its lists are",
     "agreement": "how far the lists repeat each other about it",
 }

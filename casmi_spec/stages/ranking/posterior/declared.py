@@ -13,11 +13,10 @@ ListTerm = Literal[
     "listed",
     "level",
     "similarity",
-    "top_level",
     "log_length",
     "agreement",
 ]
-ABSOLUTE_TERMS: frozenset[ListTerm] = frozenset({"level", "similarity", "top_level"})
+ABSOLUTE_TERMS: frozenset[ListTerm] = frozenset({"level", "similarity"})
 # The relative sizes of a typical engine's coefficients, for the terms that compare a candidate with its list.
 TYPICAL_SHAPE: dict[ListTerm, float] = {"reciprocal_rank": 1, "z_score": 0.5, "closeness": 1, "listed": 1}
 

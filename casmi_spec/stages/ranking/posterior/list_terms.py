@@ -15,6 +15,7 @@ from casmi_spec.stages.ranking.posterior.learned import Likelihood
 from casmi_spec.stages.search import Search
 
 _MOST_DEVIATIONS = 3.0
+_LARGEST_MARGIN = 1e307
 # A library hit below this is more often wrong than right, whatever its rank.
 _NEUTRAL_SIMILARITY = 0.5
 
@@ -25,7 +26,7 @@ def measured(channel: Channel) -> Likelihood:
     tops, lengths = (channel.top[listed], channel.length[listed]) if listed.any() else (np.zeros(1), [1])
     low, median, high = 2 * np.percentile(tops / 2, [16, 50, 84])
     return Likelihood(
-        typical_margin=float(np.median(margins)) if len(margins) else 1.0,
+        typical_margin=float(np.median(margins.clip(max=_LARGEST_MARGIN))) if len(margins) else 1.0,
         typical_length=float(np.median(lengths)),
         top_median=float(median),
         top_spread=float(high / 2 - low / 2),
@@ -44,7 +45,9 @@ def level(scores: Floats, units: Likelihood) -> Floats:
 
 
 def _closeness(channel: Channel, units: Likelihood) -> Floats:
-    return units.typical_margin / (units.typical_margin + (channel.top[channel.molecule] - channel.score))
+    # Dividing first keeps the difference of two huge scores finite.
+    behind, margin = channel.top[channel.molecule] / 4 - channel.score / 4, units.typical_margin / 4
+    return margin / (margin + behind)
 
 
 def _log_length(channel: Channel, units: Likelihood) -> Floats:
@@ -59,7 +62,6 @@ _VALUES: dict[ListTerm, Callable[[Channel, Likelihood], Floats]] = {
     "listed": lambda channel, _: np.ones(len(channel.score)),
     "level": lambda channel, units: level(channel.score, units),
     "similarity": lambda channel, _: np.clip(channel.score, 0, 1) - _NEUTRAL_SIMILARITY,
-    "top_level": lambda channel, units: (level(channel.top, units) - 0.5)[channel.molecule],
     "log_length": _log_length,
 }
 
@@ -68,7 +70,7 @@ def terms_for(channel: Channel, declared: Iterable[ListTerm]) -> list[ListTerm]:
     """Those of the declared terms that mean something for this list, in a fixed order."""
     meant = set(declared)
     if not channel.sign:
-        meant -= {"level", "top_level"}
+        meant -= {"level"}
     if not _is_library_similarity(channel):
         meant -= {"similarity"}
     return [term for term in get_args(ListTerm) if term in meant] or ["listed"]
