@@ -57,7 +57,7 @@ ranking:
       closeness: {start: 1.2, spread: 0.15, shared_spread: 0.2}
       listed: {start: 1.0, spread: 0.15, shared_spread: 0.2}
       level: {start: 2.0, spread: 1.0, shared_spread: 1.0}
-      similarity: {start: 4.0, spread: 2.0, shared_spread: 0}
+      similarity: {start: 6.0, spread: 2.0, shared_spread: 0}
       log_length: {start: 0, spread: 0.3, shared_spread: 0.3}
       agreement: {start: 0, spread: 0.3, shared_spread: 0.7}
     strength_spread: 0.2

@@ -26,26 +26,33 @@ def run(bench):
         sign(CASMI26),
     )
 
-    command = "evaluate", "--policy", "v3", "--candidates", candidates, "--truth", truth
-    call = f"casmi_spec.evaluate('v3', {str(candidates)!r}, {str(truth)!r})"
+    command = "evaluate", "--policy", "v4", "--candidates", candidates, "--truth", truth
+    call = f"casmi_spec.evaluate('v4', {str(candidates)!r}, {str(truth)!r})"
     runs = {
         "empty cache": (bench.cli(*command, cache=cache), "10x"),
         "empty cache, API": (bench.api(call, cache=bench.empty_cache()), "10x"),
         "warm": (bench.cli(*command, cache=cache, repeat=5), "200x"),
         "warm, API": (bench.api(call, cache=cache, repeat=5), "200x"),
     }
-    expected = bench.call(lambda: casmi_spec.evaluate("v3", keyed, truth), cache=cache).result
+    expected = bench.call(lambda: casmi_spec.evaluate("v4", keyed, truth), cache=cache).result
     for state, (timed, target) in runs.items():
         assert (timed.result["mrr"], timed.result["c"]) == (expected.mrr, expected.c)
         bench.record(
-            f"`evaluate` v3, casmi499, {state}",
+            f"`evaluate` v4, casmi499, {state}",
             timed,
             baseline=plain,
             against="key every candidate",
             target=target,
         )
     bench.record(
-        "`evaluate` v3, the example, empty cache",
+        "`evaluate` v4, casmi499, empty cache",
+        runs["empty cache"][0],
+        baseline=bench.cli("evaluate", "--policy", "v3", *command[3:], cache=bench.empty_cache()),
+        against="v3",
+        target="1/1.2x or more",
+    )
+    bench.record(
+        "`evaluate` v4, the example, empty cache",
         bench.cli("evaluate", cache=bench.empty_cache()),
         target="10 s",
     )

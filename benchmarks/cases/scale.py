@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
-from casmi_spec.data.stamp import stamped
+from casmi_spec.data.stamp import stamped, stamped_pieces
 from casmi_spec.io.write import write_pieces
 
 CHANNELS = {"library": 1.0, "first": 2.0, "second": 1.5, "analog": 1.0}
@@ -27,21 +27,24 @@ def _ids(numbers):
 
 
 def _write(folder, n_rows):
-    rng, n_molecules = np.random.default_rng(0), n_rows // LISTED // len(CHANNELS)
+    n_molecules = n_rows // LISTED // len(CHANNELS)
 
     def pieces():
+        rng = np.random.default_rng(0)
         for start in range(0, n_molecules, MOLECULES_A_PIECE):
             molecule = np.repeat(np.arange(start, start + MOLECULES_A_PIECE), LISTED)
             for channel, skill in CHANNELS.items():
                 place = rng.random((MOLECULES_A_PIECE, POOL)).argsort()[:, :LISTED].ravel()
                 score = rng.normal(size=len(place)) + skill * (place == 0)
+                if channel == "library":
+                    score = 1 / (1 + np.exp(2 - score))
                 columns = {"molecule_id": _ids(molecule), "channel": [channel] * len(place), "score": score}
-                yield stamped(pa.table(columns | _structures(molecule * POOL + place)), sign(CASMI26))
+                yield pa.table(columns | _structures(molecule * POOL + place))
 
     answers = pa.table(
         {"molecule_id": _ids(np.arange(n_molecules))} | _structures(np.arange(n_molecules) * POOL)
     )
-    write_pieces(pieces(), folder / "candidates.parquet")
+    write_pieces(stamped_pieces(pieces, sign(CASMI26)), folder / "candidates.parquet")
     write_pieces([stamped(answers, sign(CASMI26))], folder / "truth.parquet")
     return folder / "candidates.parquet", folder / "truth.parquet"
 
@@ -55,9 +58,9 @@ def run(bench):
         return timed
 
     small = evaluated(10**6)
-    bench.record("`evaluate` v3, 1 million keyed rows", small)
+    bench.record("`evaluate` v4, 1 million keyed rows", small)
     bench.record(
-        "`evaluate` v3, 10 million keyed rows",
+        "`evaluate` v4, 10 million keyed rows",
         evaluated(10**7),
         baseline=small,
         against="1 million",

@@ -18,7 +18,16 @@ from casmi_spec.io.source import Source
 from casmi_spec.policy.apply import NO_KNOWN_ANSWERS, NOT_RECORDED
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import Fitted, Run, fit_policy, open_search, open_training, run, unfitted
+from casmi_spec.policy.engine import (
+    Fitted,
+    Run,
+    as_read_by,
+    fit_policy,
+    open_search,
+    open_training,
+    run,
+    unfitted,
+)
 from casmi_spec.policy.loader import PolicySource
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
@@ -88,7 +97,7 @@ def explain(
         allow_other_channels: Go on with the channels that the model and the data have in common.
     """
     stored, loaded = model_or_policy(model, policy)
-    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    dataset = as_read_by(loaded, as_dataset(candidates, truth, molecules, loaded.metric))
     (loaded,), dataset = under_one_prior([loaded], dataset, class_prior, already_fitted=bool(stored))
     own, answers = dataset.pool.ids == molecule_id, dataset.answers
     if not own.any():

@@ -15,7 +15,6 @@ from casmi_spec.stages.ranking.posterior.learned import Likelihood
 from casmi_spec.stages.search import Search
 
 _MOST_DEVIATIONS = 3.0
-_LARGEST_MARGIN = 1e307
 # A library hit below this is more often wrong than right, whatever its rank.
 _NEUTRAL_SIMILARITY = 0.5
 
@@ -24,9 +23,9 @@ def measured(channel: Channel) -> Likelihood:
     """The units of a list's scores, so that one set of starting coefficients serves any engine."""
     listed, margins = channel.length > 0, channel.margin[channel.margin > 0]
     tops, lengths = (channel.top[listed], channel.length[listed]) if listed.any() else (np.zeros(1), [1])
-    low, median, high = 2 * np.percentile(tops / 2, [16, 50, 84])
+    low, median, high = np.percentile(tops, [16, 50, 84])
     return Likelihood(
-        typical_margin=float(np.median(margins.clip(max=_LARGEST_MARGIN))) if len(margins) else 1.0,
+        typical_margin=float(np.median(margins)) if len(margins) else 1.0,
         typical_length=float(np.median(lengths)),
         top_median=float(median),
         top_spread=float(high / 2 - low / 2),
@@ -40,14 +39,12 @@ def level(scores: Floats, units: Likelihood) -> Floats:
     """From 0 to 1: the share of the engine's best scores, over all molecules, that each score beats."""
     knots, which = np.unique(units.top_deciles, return_inverse=True)
     shares = np.bincount(which, np.linspace(0, 1, len(which))) / np.bincount(which)
-    levels: Floats = np.interp(scores / 2, knots / 2, shares, left=0, right=1)
+    levels: Floats = np.interp(scores, knots, shares, left=0, right=1)
     return levels
 
 
 def _closeness(channel: Channel, units: Likelihood) -> Floats:
-    # Dividing first keeps the difference of two huge scores finite.
-    behind, margin = channel.top[channel.molecule] / 4 - channel.score / 4, units.typical_margin / 4
-    return margin / (margin + behind)
+    return units.typical_margin / (units.typical_margin + (channel.top[channel.molecule] - channel.score))
 
 
 def _log_length(channel: Channel, units: Likelihood) -> Floats:
