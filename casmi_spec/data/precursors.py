@@ -24,7 +24,7 @@ class Precursors:
     Each array has a row for each molecule and a column for each ion, with NaN where a molecule has fewer.
     """
 
-    ion_mz: Floats
+    mz: Floats
     copies: Floats
     shift: Floats
     charge: Floats
@@ -63,7 +63,7 @@ class Precursors:
     def _errors(self, molecule: Ints, mass: Floats) -> Iterator[tuple[Floats, Floats]]:
         """For each ion in turn: the m/z that each neutral mass would give minus the measured m/z, and the latter."""
         for copies, shift, charge, mz in zip(
-            self.copies.T, self.shift.T, self.charge.T, self.ion_mz.T, strict=True
+            self.copies.T, self.shift.T, self.charge.T, self.mz.T, strict=True
         ):
             yield (copies[molecule] * mass + shift[molecule]) / charge[molecule] - mz[molecule], mz[molecule]
 
@@ -76,25 +76,22 @@ class Precursors:
             error, mz = np.where(nearer, other_error, error), np.where(nearer, other_mz, mz)
         return error, mz
 
-    def error(self, molecule: Ints, mass: Floats) -> Floats:
-        return self.nearest(molecule, mass)[0]
-
     def error_ppm(self, molecule: Ints, mass: Floats) -> Floats:
         error, mz = self.nearest(molecule, mass)
         return error / mz * 1e6
 
     def holds(self, molecule: Ints, mass: Floats, ppm: float, floor_mda: float) -> Bools:
         """Whether each mass is in a window of its molecule. Nothing is excluded for want of a measurement."""
-        inside: Bools = np.isnan(mass) | np.isnan(self.ion_mz[molecule, 0])
+        inside: Bools = np.isnan(mass) | np.isnan(self.mz[molecule, 0])
         for error, mz in self._errors(molecule, mass):
             inside |= np.abs(error) <= window_width(mz, ppm, floor_mda)
         return inside
 
     def mass_ranges(self, ppm: float, floor_mda: float) -> tuple[Ints, Floats, Floats]:
         """The molecule and the ends of each range of neutral masses, by molecule. A molecule's never overlap."""
-        width = window_width(self.ion_mz, ppm, floor_mda) + _SLACK
+        width = window_width(self.mz, ppm, floor_mda) + _SLACK
         low, high = (
-            ((self.ion_mz + side * width) * self.charge - self.shift) / self.copies for side in (-1, 1)
+            ((self.mz + side * width) * self.charge - self.shift) / self.copies for side in (-1, 1)
         )
         order = np.argsort(low, axis=1)
         low = np.take_along_axis(low, order, axis=1)
@@ -103,13 +100,6 @@ class Precursors:
         low, high = low[molecule, ion], high[molecule, ion]
         starts = run_starts(molecule) | (low > np.roll(high, 1))
         return molecule[starts], low[starts], high[np.roll(starts, -1)]
-
-    @property
-    def mz(self) -> Floats:
-        return self.ion_mz[:, 0]
-
-    def neutral_mass(self, offset: Floats | float = 0.0) -> Floats:
-        return ((self.mz + offset) * self.charge[:, 0] - self.shift[:, 0]) / self.copies[:, 0]
 
 
 def _read(ions: Sequence[tuple[float, str]]) -> tuple[list[tuple[float, Adduct]], str]:
@@ -152,6 +142,3 @@ def window_width(mz: Floats, ppm: float, floor_mda: float) -> Floats:
     return np.maximum(mz * ppm * 1e-6, floor_mda * 1e-3)
 
 
-def within_window(error: Floats, mz: Floats, ppm: float, floor_mda: float) -> Bools:
-    """An unknown error counts as inside: nothing is excluded for want of a measurement."""
-    return ~(np.abs(error) > window_width(mz, ppm, floor_mda))

@@ -1,5 +1,7 @@
 """Which query each row of an engine's file belongs to."""
 
+import re
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -17,7 +19,7 @@ def ids_of(file: Found, table: Table, *, alone: bool) -> tuple[Coded, str]:
     form = file.form
     present = [name for name in form.ids if ID + name in table]
     for name in present:
-        ids = table.text(ID + name) if form.any_table else table.text_or_empty(ID + name)
+        ids = table.text(ID + name) if form.any_table else _without_points(table.text_or_empty(ID + name))
         if name == present[-1] or not ids.is_empty().all():
             return ids.mapped(
                 lambda text: id_in(text, form.id_in_name)
@@ -30,6 +32,13 @@ def ids_of(file: Found, table: Table, *, alone: bool) -> tuple[Coded, str]:
                 f"pass --id-column {name!r}, or delete that column if the file is the list of one molecule"
             )
     return Coded.constant(id_of_file(file), len(table)), f"the {file.named_by}'s name"
+
+
+def _without_points(ids: Coded) -> Coded:
+    """pandas writes an engine's whole numbers as `17.0` once a cell of their column is empty."""
+    if all(re.fullmatch(r"(\d+\.0)?", text) for text in ids.distinct()):
+        return ids.mapped(lambda text: text.removesuffix(".0"))
+    return ids
 
 
 def id_of_file(file: Found) -> str:

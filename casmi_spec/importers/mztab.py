@@ -1,5 +1,6 @@
 """The evidence section of an mzTab-M file."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ _MEASURE = "id_confidence_measure[1]"
 
 def evidence_of(text: str, path: Path, form: Format) -> Table:
     """The rows, with a `score` and, where the file's ranks show it, `lower_is_better`."""
-    lines = [line.rstrip("\r").split("\t") for line in text.split("\n")]
+    lines = [line.split("\t") for line in re.split("\r\n?|\n", text)]
     header = next((cells for cells in lines if cells[0].strip() == "SEH"), None)
     if header is None:
         raise InputError(f"{path}: has no line that starts with SEH and a tab; give {form.expects}")

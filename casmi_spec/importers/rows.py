@@ -59,7 +59,7 @@ def read_rows(found: Sequence[Found]) -> Rows | None:
     whole = _as_one(tables, file_of_row)
     named = [ids_of(file, table, alone=len(found) == 1) for file, table in read]
     ids, sources = Coded.joined([ids for ids, _ in named]), sorted({source for _, source in named})
-    if "id_within" in whole and len((scope := whole.text("id_within")).sorted().values) > 1:
+    if "id_within" in whole and len(set((scope := whole.text("id_within")).distinct()) - {""}) > 1:
         ids, sources = within(scope, ids), [f"{files[0].form.columns['id_within'][0]}:{sources[0]}"]
     from_library = np.array([file.form.role == "library" for file in files])[file_of_row]
     score = np.concatenate([_scores(file, table) for file, table in read])

@@ -98,3 +98,12 @@ def test_a_mode_that_contradicts_the_adduct_is_refused(run):
         run(
             "cfmid", BOTH_MODES, molecules={"molecule_id": ["m"], "adduct": ["M+H"], "ion_mode": ["negative"]}
         )
+
+
+def test_whole_numbers_that_pandas_saved_with_a_point_are_the_same_ids(run):
+    assert run("ms2query", {"a.csv": f"{MS2QUERY}feature_id\n1,0.9,CCO,17.0\n2,0.8,CCN,\n"})[0].ids == ["17"]
+
+
+def test_a_row_without_a_spectrum_file_does_not_rename_the_scans(run):
+    content = "#Scan#\tSpectrumFile\tMQScore\tSmiles\n1\ta.mgf\t1\tC\n\t\t1\t\n"
+    assert run("gnps", {"a.tsv": content})[0].ids == ["1"]

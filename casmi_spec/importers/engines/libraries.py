@@ -25,7 +25,6 @@ GNPS = Format(
     },
     role="library",
     scale=1,
-    escapes_quotes=False,
 )
 MS2QUERY = Format(
     "MS2Query's results table",
