@@ -7,7 +7,8 @@ import numpy as np
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.chem import lookup
 from casmi_spec.core.errors import counted, examples, log
-from casmi_spec.data.molecules import read_molecules, require_shared_ids
+from casmi_spec.data.ids import require_agreeing_ids
+from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.precursors import Precursors
 from casmi_spec.data.submission import SubmissionRow
 from casmi_spec.io.read import Source
@@ -20,7 +21,7 @@ def mass_mismatches(
     ids = [entry.molecule_id for entry in entries]
     if not ids:
         return
-    require_shared_ids(ids, "the submission", table.ids, table.name)
+    require_agreeing_ids({"the submission": ids, table.name: table.ids}, "make them agree")
     precursors = Precursors.of(table.aligned(ids), ids)
     slots = [
         (row, slot, guess) for row, entry in enumerate(entries) for slot, guess in enumerate(entry.guesses, 1)

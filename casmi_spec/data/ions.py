@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from statistics import median_low
 
 import numpy as np
 
@@ -38,7 +37,7 @@ def distinct_ions(measured: Iterable[Ion]) -> list[Ion]:
                 groups.append([])
             groups[-1].append(ion)
     groups.sort(key=lambda group: (not readable_adducts(group[0][1]), -len(group), group[0]))
-    return [median_low(group) for group in groups]
+    return [group[(len(group) - 1) // 2] for group in groups]
 
 
 def as_text(ions: Sequence[Ion]) -> str:
@@ -100,5 +99,5 @@ def warn_of_unreadable_adducts(columns: Mapping[str, Array], ids: Sequence[str],
         affected = [molecule for molecule, cell in zip(ids, cells, strict=True) if cell in problems]
         log.warning(
             f"{name}: an adduct is unknown or unreadable for {counted(len(affected), 'molecule')} "
-            f"({examples(affected)}), so no mass is taken from it. {'. '.join(list(problems.values())[:3])}"
+            f"({examples(affected)}), so those ions are not used. {'. '.join(list(problems.values())[:3])}"
         )

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from casmi_spec.chem.adducts import SEPARATOR
 from casmi_spec.core.arrays import Array
-from casmi_spec.core.errors import InputError, examples
+from casmi_spec.core.errors import InputError
 from casmi_spec.data import ions
+from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.io.layout import Layout, NoColumnError, is_index_name, normal_name
 from casmi_spec.io.read import Source, read_table
 from casmi_spec.io.table import Table
@@ -186,8 +187,6 @@ def require_shared_ids(
     their_name: str,
     remedy: str = "make them agree",
 ) -> None:
-    if set(ours).isdisjoint(theirs):
-        raise InputError(
-            f"no molecule_id is shared by {our_name} ({examples(sorted(ours))}) and {their_name} "
-            f"({examples(sorted(theirs))}); ids are text and are compared exactly, so {remedy}"
-        )
+    require_agreeing_ids(
+        {our_name: ours, their_name if their_name != our_name else f"{their_name} again": theirs}, remedy
+    )

@@ -90,9 +90,7 @@ class Precursors:
     def mass_ranges(self, ppm: float, floor_mda: float) -> tuple[Ints, Floats, Floats]:
         """The molecule and the ends of each range of neutral masses, by molecule. A molecule's never overlap."""
         width = window_width(self.mz, ppm, floor_mda) + _SLACK
-        low, high = (
-            ((self.mz + side * width) * self.charge - self.shift) / self.copies for side in (-1, 1)
-        )
+        low, high = (((self.mz + side * width) * self.charge - self.shift) / self.copies for side in (-1, 1))
         order = np.argsort(low, axis=1)
         low = np.take_along_axis(low, order, axis=1)
         high = np.fmax.accumulate(np.take_along_axis(high, order, axis=1), axis=1)
@@ -140,5 +138,3 @@ def _disagree(ions: Sequence[tuple[float, Adduct]]) -> bool:
 def window_width(mz: Floats, ppm: float, floor_mda: float) -> Floats:
     """Half the window, in m/z."""
     return np.maximum(mz * ppm * 1e-6, floor_mda * 1e-3)
-
-

@@ -1,7 +1,9 @@
 """From an engine's column names to ours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +19,9 @@ from casmi_spec.io.table import Table
 
 TEXT_DETAILS = ("name", "formula", "adduct", "database_ids")
 NUMBER_DETAILS = ("precursor_mz", "retention_time_s", "mass_error_ppm", "matched_peaks")
-# These stand before the engine's own name for a column of ids, a mark of a spectrum, or one of several scores.
-ID, MARK, WIDE = "id:", "mark:", "wide:"
+# These stand before the engine's own name for a column of ids, a mark of a spectrum, one of several
+# scores, and a column that is only looked at.
+ID, MARK, WIDE, OTHER = "id:", "mark:", "wide:", "other:"
 
 QUERY_NAMES = ("feature_id", "row ID", "query", "query_id", "scan", "scans", "#Scan#", "challenge", "id")
 """In a table without `molecule_id`, these may be what tells its molecules apart."""
@@ -63,7 +66,7 @@ def _no_column(table: Table, names: Sequence[str], form: Format) -> InputError:
 def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str, ...]]:
     written = table.written_names
     kept: dict[str, tuple[str, ...]] = {name: (name,) for name in _OUR_OWN}
-    kept |= {name.strip().lower(): (name,) for name in written if name.strip().lower().startswith("prior_")}
+    kept |= {ours: (name,) for name in written if (ours := prior_name(name))}
     if not named_among(written, form.ids):
         kept |= {MARK + name: (name,) for name in QUERY_NAMES}
     if "channel" not in form.columns and not named_among(written, ["channel"]):
@@ -73,7 +76,21 @@ def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str,
                 f"{table.name}: {examples(engines)} could each tell engines apart; name one with --channel-column"
             )
         kept["channel"] = tuple(engines)
+        ours = [*STRUCTURE_NAMES, *form.ids, *chain(*kept.values(), *form.columns.values())]
+        plain = (
+            name for name, kind in zip(written, table.data.schema.types, strict=True) if not kind.num_fields
+        )
+        kept |= {
+            OTHER + name: (name,)
+            for name in plain
+            if not engines and not named_among([name], [*ours, "score"])
+        }
     return kept
+
+
+def prior_name(name: str) -> str | None:
+    words = re.split(r"[\s_.-]+", name.strip().lower())
+    return "_".join(words) if words[0] == "prior" and len(words) > 1 else None
 
 
 def _unquoted(column: Column) -> Column:

@@ -19,7 +19,12 @@ from casmi_spec.importers.choices import Choices
 from casmi_spec.importers.finding import find_files, legible
 from casmi_spec.importers.format import MASS_TOLERANCE, Format
 from casmi_spec.importers.formats import FORMATS, format_name
-from casmi_spec.importers.lists import channels_of, merged_spectra, require_one_spectrum
+from casmi_spec.importers.lists import (
+    channels_of,
+    merged_spectra,
+    require_engines_to_be_named,
+    require_one_spectrum,
+)
 from casmi_spec.importers.naming import renamer
 from casmi_spec.importers.result import Imported, Skipped
 from casmi_spec.importers.rows import read_rows
@@ -58,7 +63,8 @@ def import_candidates(
         format: The engine, such as `sirius` or `gnps`, or `table` for any other table.
         path: A file, a folder, a zip archive, a glob, or several of these.
         output: Where to write the table. With or without it, the result's `to_frame()` gives the table.
-        channel: The channel's name. The default is a table's own, or else the name of `output` or `format`.
+        channel: The channel's name. The default is a table's own, or else the name of `output`. Without
+            `output`, it is the name of the format, or of the file for `table`.
         id_pattern: How the engine's names become your ids, as in `("query_{}", "challenge_{}")`.
         molecules: A table of the molecules to keep. Each keeps only the results for its own ion mode.
         id_column: The column of ids, in place of the one that the format would use.
@@ -106,7 +112,10 @@ def import_candidates(
         both_modes = bool(skipping.in_both_modes(rows.molecule.rows(keep), mode[keep]).any())
         # If the molecules table gives a molecule both modes, each mode's list is that of one of its spectra.
         split = both_modes and molecules is None
-        channels = channels_of(rows, channel, bare_name(Path(output or format)), by_mode=split)
+        if not channel:
+            require_engines_to_be_named(rows)
+        default = bare_name(Path(output or paths[0])) if output or form.any_table else format
+        channels = channels_of(rows, channel, default, by_mode=split)
         if not merge:
             require_one_spectrum(rows, as_written.molecule, channels, mode, keep)
         if merge or (both_modes and not split):

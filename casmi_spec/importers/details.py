@@ -17,7 +17,9 @@ def details_of(rows: Rows) -> dict[str, Coded | Floats]:
     names = rows.table.data.column_names
     texts = {name: rows.text(name) for name in TEXT_DETAILS if name in names}
     counts = sorted(name for name in names if name.startswith("prior_") and name != "prior_databases")
-    numbers = {name: rows.numbers(name) for name in (*NUMBER_DETAILS, *counts) if name in names}
+    numbers = {name: rows.numbers(name) for name in NUMBER_DETAILS if name in names}
+    # A count can move the ranking, so one that is not a number is an error.
+    numbers |= {name: rows.table.numbers(name) for name in counts}
     if "links" in names:
         links = rows.text("links")
         texts["database_ids"] = either(links, rows.text("database_ids"), links.is_empty())

@@ -42,7 +42,11 @@ def read_inputs(
             paths = matching_paths(source) if is_path(source) else []
             inputs.append(Input(name, source, format, "molecule_id", paths))
         else:
-            imported = import_candidates(format, source, channel=name, molecules=molecules)
+            # Naming a table's channel would vouch that its rows are one engine's.
+            is_default = format == "table" and name == bare_name(Path(source))
+            imported = import_candidates(
+                format, source, channel=None if is_default else name, molecules=molecules
+            )
             inputs.append(Input(name, imported.table, format, imported.id_column, imported.paths, imported))
     return inputs
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from casmi_spec.core.arrays import Ints, run_starts
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.importers.columns import MARK
+from casmi_spec.data.channel_columns import require_one_engine
+from casmi_spec.importers.columns import MARK, OTHER
 from casmi_spec.importers.finding import legible
 from casmi_spec.importers.ion_modes import MODE_NAMES
 from casmi_spec.importers.rows import Rows
@@ -38,6 +39,15 @@ def channels_of(rows: Rows, given: str | None, default: str, *, by_mode: bool) -
             pieces.append(part_name)
         names.append("_".join(filter(None, [*pieces, mode_name])))
     return Coded.of(from_texts(names)).rows(code)
+
+
+def require_engines_to_be_named(rows: Rows) -> None:
+    """Refuse to write several engines' rows as one channel."""
+    others = [name for name in rows.table.data.column_names if name.startswith(OTHER)]
+    columns = {name.removeprefix(OTHER): rows.table.numbers_or_text(name) for name in others}
+    if labels := {name: column for name, column in columns.items() if isinstance(column, Coded)}:
+        _, query = _combinations([rows.molecule, rows.text("spectrum_id")])
+        require_one_engine(rows.table, labels, query, rows.smiles.codes, rows.score)
 
 
 def _origins(rows: Rows, written_ids: Coded) -> dict[str, Coded]:

@@ -8,8 +8,9 @@ from casmi_spec.chem import lookup
 from casmi_spec.chem.adducts import readable_adducts
 from casmi_spec.core.arrays import Bools, Ints, group_any
 from casmi_spec.core.errors import InputError, examples
+from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.ions import ion_modes
-from casmi_spec.data.molecules import Molecules, require_shared_ids
+from casmi_spec.data.molecules import Molecules
 from casmi_spec.importers.finding import legible
 from casmi_spec.importers.result import Skipped
 from casmi_spec.importers.rows import Rows
@@ -65,7 +66,7 @@ def in_both_modes(molecule: Coded, mode: Ints) -> Bools:
 
 def unwanted(rows: Rows, mode: Ints, molecules: Molecules, name: str) -> dict[str, Bools]:
     ids = rows.molecule.distinct()
-    require_shared_ids(ids, name, molecules.ids, molecules.name, "map them with --id-pattern")
+    require_agreeing_ids({name: set(ids) - {""}, molecules.name: molecules.ids}, "map them with --id-pattern")
     modes = dict(
         zip(molecules.ids, ion_modes(molecules.columns) or [set()] * len(molecules.ids), strict=True)
     )

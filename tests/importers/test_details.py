@@ -183,3 +183,15 @@ def test_an_imported_table_passes_through_unchanged(run, tmp_path):
 def test_real_files_that_were_once_misread(real_data, file, format, options, ids, n_analogues):
     result = import_candidates(format, real_data / file, **options)
     assert (result.table["molecule_id"].to_pylist(), result.n_analogues) == (ids, n_analogues)
+
+
+def test_a_column_that_may_name_engines_has_to_be_settled(run):
+    files = {"a.csv": "molecule_id,smiles,score,who\nm,C,1,a\nm,C,2,b\nn,C,1,a\nn,N,2,b\n"}
+    with pytest.raises(InputError, match="--channel-column who"):
+        run("table", files)
+    assert run("table", files, channel="mine")[0].channels == {"mine": 4}
+
+
+def test_a_count_with_a_comma_is_not_read_as_a_fraction(run):
+    with pytest.raises(InputError, match=r"a.csv:2: prior_uses is '1,200'"):
+        run("table", {"a.csv": 'molecule_id,smiles,score,Prior Uses\nm,C,1,"1,200"\n'})
