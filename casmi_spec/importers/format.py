@@ -20,6 +20,7 @@ class Format:
         files: Patterns of the names that the engine gives, fullest file first. A file stands in for the
             later ones in its own folder and in the folders above it.
         other_files: Patterns of the files to read from a folder that has none of `files`.
+        also_writes: The names of files in another format that the engine leaves in its own folder.
         shape: How a file is laid out. `header` is an ordinary table.
         marks: Sets of columns, any one of which tells this engine's files from all others. A format
             without them has to be named.
@@ -52,6 +53,7 @@ class Format:
     expects: str
     files: tuple[str, ...] = ()
     other_files: tuple[str, ...] = ()
+    also_writes: tuple[str, ...] = ()
     shape: Literal["header", "lines", "msfinder", "mztab", "pools"] = "header"
     marks: tuple[tuple[str, ...], ...] = ()
     ids: tuple[str, ...] = ()

@@ -19,7 +19,9 @@ _FILES_OF_A_KIND = 20
 
 def format_of(paths: Sequence[Path]) -> str:
     """The one format that the files fit, or `CANDIDATES` for tables with our own columns."""
-    fitting = {name: file for path in paths for name, file in _fitting(path)}
+    shown = [pair for path in paths for pair in _fitting(path)]
+    besides = {file for name, _ in shown if name in FORMATS for file in FORMATS[name].also_writes}
+    fitting = {name: file for name, file in shown if file not in besides}
     where = paths[0] if len(paths) == 1 else examples(paths)
     if len(fitting) > 1:
         found = " and ".join(f"{name} ({file})" for name, file in sorted(fitting.items()))

@@ -32,6 +32,11 @@ def test_a_row_in_a_zip_is_placed_in_the_zip(write, tmp_path):
     assert import_candidates("metfrag", archive).skipped[0].first == f"{tmp_path / 'z.zip' / 'q.csv'}:3"
 
 
+def test_the_mztab_that_sirius_leaves_in_its_project_is_no_rival(write):
+    folder = write(LAYOUTS["sirius project"] | {"report.mztab": LAYOUTS["mztab"]["a.mzTab"]})
+    assert [each.format for each in read_inputs([folder, folder / "report.mztab"])] == ["sirius", "mztab"]
+
+
 def test_a_format_can_be_named(write):
     (found,) = read_inputs(f"CFM-ID:{write(LAYOUTS['cfmid'])}")
     assert (found.format, found.id_column) == ("cfmid", "the file's name")

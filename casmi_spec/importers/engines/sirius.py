@@ -15,6 +15,7 @@ _STRUCTURES = Format(
         "compound_identifications_all.?sv",
         "compound_identifications.?sv",
     ),
+    also_writes=("report.mztab",),
     marks=(("CSI:FingerIDScore",),),
     ids=("mappingFeatureId", "providedFeatureId", "featureId", "experimentName", "id", "alignedFeatureId"),
     named_by="folder",
