@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Bools, Floats, Ints, group_sum
+from casmi_spec.core.arrays import Bools, Floats, group_sum
 from casmi_spec.core.progress import progress
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.metric.terms import reciprocal
@@ -32,10 +32,6 @@ class Scored:
     def measure(self) -> Measure:
         """Each molecule's reciprocal rank."""
         return Measure(reciprocal(self.outcome.rank), self.refit)
-
-
-def held_out_sets(group: Ints, folds: int, seed: int) -> list[Bools]:
-    return Folds.of(group, folds, seed).held_out()
 
 
 def score_fitted(model: Fitted, test: Training) -> Scored:

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
 from casmi_spec.core.errors import log
 from casmi_spec.core.files import PathLike
@@ -119,7 +118,7 @@ def evaluate(
     (loaded,), dataset = under_one_prior(
         [loaded], dataset, class_prior, forecasts=True, already_fitted=stored is not None
     )
-    signature = sign(loaded.profile, policy=loaded.digest, seed=seed)
+    signature = loaded.sign(seed)
     answers, pool = dataset.require_answers(), dataset.pool
     by = by or ("class" if pool.has_molecule_column("class") else None)
     groups = groups_by(pool.molecule_column(by), by) if by else {}

@@ -10,7 +10,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults, limits
 from casmi_spec.core.arrays import Bools, Floats
 from casmi_spec.core.document import read_json, validated
@@ -21,7 +20,7 @@ from casmi_spec.core.yaml import Document
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.io.read import Source
 from casmi_spec.policy.class_prior import policies_prior
-from casmi_spec.policy.document import Policy
+from casmi_spec.policy.document import Policy, sign_policies
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stats.classes import CLASSES, class_shares
 from casmi_spec.stats.measure import Measure
@@ -102,7 +101,7 @@ def register(
     profile = loaded[0].profile
     prior = (policies_prior(loaded) or defaults.CLASS_PRIOR) if class_prior is None else class_prior
     fields = {
-        "signature": sign(profile, policy="+".join(policy.digest for policy in loaded), seed=seed),
+        "signature": sign_policies(profile, loaded, seed),
         "format_version": 1,
         "registered_at": datetime.now(UTC).isoformat(timespec="seconds"),
         "policies": [RegisteredPolicy(name=policy.name, digest=policy.digest) for policy in loaded],

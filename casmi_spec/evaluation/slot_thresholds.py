@@ -64,7 +64,7 @@ def slot_thresholds(
         seed: Sets the folds.
         metric: The metric profile for hit rates or a submission. A policy names its own.
     """
-    profile, digest, data = profile_named(metric), None, None
+    profile, signature, data = profile_named(metric), None, None
     if sum((hit_rates is not None, submission is not None, policy is not None or candidates is not None)) > 1:
         raise InputError("give one base list: hit rates, a submission, or a policy with its candidates")
     if class_prior is not None and (hit_rates is not None or submission is not None):
@@ -83,12 +83,12 @@ def slot_thresholds(
         (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
         training = open_training(dataset, loaded)
         warn_of_reversed_channels(training)
-        profile, digest, data = loaded.profile, loaded.digest, dataset.summary
+        profile, signature, data = loaded.profile, loaded.sign(seed), dataset.summary
         ranks = cross_fit([loaded], training, folds, seed)[0].outcome.rank
         rates = thresholds.hit_rates_of(ranks, training.sample.weight, profile.cutoff)
     smooth = thresholds.placement(rates)
     return SlotThresholds(
-        signature=sign(profile, policy=digest, seed=seed if digest else None),
+        signature=signature or sign(profile),
         mrr=float((rates / np.arange(1, len(rates) + 1)).sum()),
         hit_rates=rates.tolist(),
         break_even=thresholds.break_even(rates if hit_rates is not None else smooth).tolist(),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field, JsonValue
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Floats, Ints, group_sum
 from casmi_spec.core.errors import InputError
@@ -118,7 +117,7 @@ def tune(
     if output is not None:
         write_text(output, tuned.to_yaml())
     return Tuning(
-        signature=sign(base.profile, policy=tuned.digest, seed=seed),
+        signature=tuned.sign(seed),
         mrr=sample.mean(honest),
         ci=ci,
         untuned_mrr=sample.mean(untuned.measure),

@@ -34,11 +34,6 @@ class Training:
     sample: Sample
     _memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
-    def __post_init__(self) -> None:
-        if isinstance(self.sample, np.ndarray):
-            object.__setattr__(self, "sample", Sample.of(self.sample))
-            object.__setattr__(self, "_memo", {})
-
     @classmethod
     def of(cls, search: Search, answers: Answers) -> "Training":
         if answers.sample.masked and answers.sample.classes is not None:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Array, Floats, Ints
+from casmi_spec.core.arrays import Array, Floats
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
-from casmi_spec.stats.resampling import interval
 
 CLASSES = ("1", "2", "3")
 _MIX_STEPS = 100
@@ -44,20 +43,3 @@ def class_mixes() -> Floats:
     first, second = np.triu_indices(_MIX_STEPS + 1)
     mixes: Floats = (np.column_stack([first, second - first, _MIX_STEPS - second]) + 1 / 3) / (_MIX_STEPS + 1)
     return mixes
-
-
-def blend(values: Floats, labels: Array, group: Ints, prior: Sequence[float], seed: int) -> Blend:
-    shares = class_shares(prior)
-    unmeasured = [
-        label for label, share in zip(CLASSES, shares, strict=True) if share and label not in labels
-    ]
-    if unmeasured:
-        return Blend(class_prior=shares.tolist(), unmeasured=unmeasured, value=None, ci=None)
-    weight = class_weights(labels, prior)
-    counted = weight > 0
-    return Blend(
-        class_prior=shares.tolist(),
-        unmeasured=[],
-        value=float(np.average(values, weights=weight)),
-        ci=interval(values[counted], group[counted], seed, weight[counted]),
-    )

@@ -13,7 +13,13 @@ from casmi_spec.core.results import Interval
 from casmi_spec.stats.classes import CLASSES, Blend, class_shares, class_weights
 from casmi_spec.stats.folds import Folds
 from casmi_spec.stats.measure import Measure, as_measure
-from casmi_spec.stats.resampling import bootstrap_sums, central_interval, sign_flip_sums, tail_probability
+from casmi_spec.stats.resampling import (
+    bootstrap_sums,
+    central_interval,
+    sign_flip_sums,
+    small_sample_factor,
+    tail_probability,
+)
 
 # With fewer true structures than this, resampling them understates the doubt.
 _FEW_STRUCTURES = 30
@@ -157,11 +163,12 @@ class Sample:
 
     def _widened(self, measure: Measure, resampled: Interval, level: float) -> Interval:
         mean, (least, most), (low, high) = self.mean(measure), measure.bounds, resampled
-        if (extra := self.widening(measure) - 1) > 0:
-            low, high = low - extra * (mean - low), high + extra * (high - mean)
         weights = self.totals(np.ones(len(self)))
         draws = weights.sum() ** 2 / (weights**2).sum()
-        if draws < _FEW_STRUCTURES or math.isclose(low, high, abs_tol=1e-12):
+        few = draws < _FEW_STRUCTURES
+        extra = self.widening(measure) * (small_sample_factor(draws, level) if few else 1) - 1
+        low, high = low - extra * (mean - low), high + extra * (high - mean)
+        if few or math.isclose(low, high, abs_tol=1e-12):
             # So large a share of molecules, with any scores at all, could have been missed by so few draws.
             unseen = 1 - ((1 - level) / 2) ** (1 / draws)
             low, high = min(low, mean - unseen * (mean - least)), max(high, mean + unseen * (most - mean))

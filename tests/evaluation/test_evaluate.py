@@ -153,3 +153,43 @@ def test_explain_gives_ranks_shares_and_moves():
     assert first.shares == approx({"x": 2 / 3, "y": 1 / 3})
     assert (second.moves, removed.position) == (["lift: 1 to 2"], None)
     assert "a gate removed it (cut: removed)" in result.verdict
+
+
+def with_popularity(rows, answers):
+    """A prior that marks the answer four times in five."""
+    marked = np.isin(rows["smiles"].to_numpy(), answers["smiles"].to_numpy()[: len(answers) * 4 // 5])
+    return keyed(rows.drop_columns("key").append_column("prior_papers", pa.array(marked * 100.0 + 1)))
+
+
+def test_the_score_without_priors_is_that_of_data_without_them():
+    rows, answers = simulated(150, {"x": 1})
+    plain = casmi_spec.evaluate("v4", rows, answers)
+    result = casmi_spec.evaluate("v4", with_popularity(rows, answers), answers)
+    assert plain.without_priors is None
+    assert (result.without_priors.columns, result.without_priors.mrr) == (["prior_papers"], plain.mrr)
+    assert 0 < result.without_priors.gain_ci[0] < result.without_priors.gain == approx(result.mrr - plain.mrr)
+    assert f"Without priors it is {plain.mrr:.4f}" in casmi_spec.to_html(result)
+
+
+def test_a_fitted_model_is_scored_without_its_priors_too():
+    rows, answers = simulated(200, {"x": 1})
+    rows = with_popularity(rows, answers)
+    model = casmi_spec.fit("v4", rows, answers.take(np.arange(0, 200, 2)))
+    result = casmi_spec.evaluate(candidates=rows, truth=answers.take(np.arange(1, 200, 2)), model=model)
+    assert result.without_priors.mrr == approx(result.channels["x"].mrr)
+    assert result.mrr > result.without_priors.mrr + 0.2
+
+
+def test_the_lists_that_were_scored_are_a_table(example):
+    result = casmi_spec.evaluate("v3", example)
+    frame = result.to_frame("candidates")
+    assert (1 / frame["rank"][frame["is_first_hit"]]).sum() / result.n_molecules == approx(result.mrr)
+    assert (frame["posterior"] / frame["rank"]).sum() / result.n_molecules == approx(
+        result.calibration.expected_mrr
+    )
+
+
+def test_a_channel_is_set_against_chance_on_its_own_lists():
+    rows = [*ranked("short", "a b"), *ranked("long", "c d e a")]
+    channels = casmi_spec.evaluate(policy(), candidates(*rows), truth(("m", "a"))).channels
+    assert (channels["short"].no_skill, channels["long"].no_skill) == approx((3 / 4, 25 / 48))

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import Field
 
-from casmi_spec.chem.release import sign
 from casmi_spec.core import defaults
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.progress import progress
@@ -109,7 +108,7 @@ def diagnose(
         }
     return Diagnosis(
         **answers,
-        signature=sign(loaded.profile, policy=loaded.digest, seed=seed),
+        signature=loaded.sign(seed),
         policy=loaded.name,
         n_molecules=dataset.pool.n_molecules,
         conclusive=count >= _LEAST_STRUCTURES,

@@ -16,7 +16,7 @@ _MOST_TO_GAIN = {"c": "more candidates", "r": "making the list", "e": "better or
 _ADVICE = {
     "c": "The most can be gained by finding more answers: add a database or an engine, or widen the mass window.",
     "r": "The most can be gained from answers that are candidates but miss the list: narrow the pools or rank better.",
-    "e": "The most can be gained by better order, since answers that are listed are often not first: try another ranking.",
+    "e": "The most can be gained by better order, as listed answers are often not first: try another ranking.",
 }
 _STATUS = {"fired": "", "never-fired": "never fired", "channel-absent": "channel absent: {}"}
 
@@ -57,6 +57,7 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
     yield mrr_note(result.cutoff)
     if result.masked and result.forecast:
         yield masks_note(result.forecast.class_prior)
+    molecules = counted(result.n_molecules, "masked molecule" if result.masked else "molecule")
     fitting = "Nothing was fitted on them."
     if result.folds:
         fitting = (
@@ -69,7 +70,7 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
             f"and {result.ties.expected:.4f} on average."
         )
     yield Text(
-        f"The score is over {counted(result.n_molecules, 'masked molecule' if result.masked else 'molecule')}. {fitting} All the candidates in random "
+        f"The score is over {molecules}. {fitting} All the candidates in random "
         f"order would score {result.no_skill:.4f}. {ties}",
         "note",
     )
