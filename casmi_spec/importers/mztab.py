@@ -37,7 +37,9 @@ def evidence_of(text: str, path: Path, form: Format) -> Table:
     table = Table(str(path), pa.table(columns), place=lambda row: f"{path}:{numbers[row] + 1}")
     if not numbers:
         return table
-    column, direction = _score_of(table)
+    # Evidence for a formula alone is no candidate, so it has no say in which column is the score.
+    structures = [~table.text_or_empty(name).is_empty() for name in ("smiles", "inchi") if name in table]
+    column, direction = _score_of(table.rows(np.flatnonzero(np.any(structures, axis=0))))
     columns |= {
         "score": from_numpy(table.numbers(column)),
         "lower_is_better": Coded.constant(direction, len(table)).column(),
@@ -47,7 +49,7 @@ def evidence_of(text: str, path: Path, form: Format) -> Table:
 
 def _score_of(table: Table) -> tuple[str, str]:
     """The format leaves a measure's direction open, so the first is used only if it agrees with the ranks."""
-    if _MEASURE in table and np.isfinite(measure := table.numbers(_MEASURE)).all():
+    if len(table) and _MEASURE in table and np.isfinite(measure := table.numbers(_MEASURE)).all():
         query, rank = table.text("evidence_input_id").codes, table.numbers("rank")
         order = np.lexsort((rank, query))
         is_step = ~run_starts(query[order])[1:] & (np.diff(rank[order]) > 0)

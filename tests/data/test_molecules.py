@@ -8,6 +8,7 @@ from casmi_spec.data.molecules import read_ids, read_molecules
 from casmi_spec.data.precursors import Precursors
 
 CAFFEINE = 194.080376
+GATED = "schema_version: 1\nname: m\ngates: [{then: {kind: mass_window}}]\nranking: {kind: rrf, k: 3}\n"
 SPECTRA = {
     "molecule_id": ["a", "b", "a", "a", "a"],
     "spectrum_id": ["1", "2", "3", "4", "5"],
@@ -119,3 +120,17 @@ def test_the_audit_takes_a_table_of_spectra(tmp_path):
     )
     found = [each for each in audit(path, molecules=SPECTRA).findings if each.code == "mass-mismatch"]
     assert [(each.molecule_id, each.slot) for each in found] == [("a", 2)]
+
+
+def test_the_mass_gate_takes_a_table_of_spectra(cli, tmp_path):
+    rows = "a,Cn1cnc2c1c(=O)n(C)c(=O)n2C,1\na,CCO,2\nb,CCO,1\nb,CCN,2\n"
+    (tmp_path / "engine.csv").write_text("molecule_id,smiles,score\n" + rows)
+    (tmp_path / "policy.yaml").write_text(GATED)
+    spectra = (
+        "molecule_id,spectrum_id,precursor_mz,adduct\na,1,195.0877,M+H\na,2,193.0731,M-H\nb,3,47.05,[M+?]+\n"
+    )
+    data = "--candidates", tmp_path / "engine.csv", "--molecules", saved(tmp_path, spectra)
+    ran = cli("apply", "--policy", tmp_path / "policy.yaml", *data, "-o", tmp_path / "out.csv")
+    assert ran.status == 0, ran.stderr
+    guesses = [line.split(",")[1] for line in (tmp_path / "out.csv").read_text().splitlines()[1:]]
+    assert guesses == ["Cn1cnc2c1c(=O)n(C)c(=O)n2C", "CCN;CCO"]

@@ -62,7 +62,7 @@ def test_another_score_column_has_no_declared_direction_or_scale(run):
 def test_mztab_follows_its_own_ranks(run, measures, scores, lower_is_better):
     lines = [f"SME\tq\t{'C' * rank}\t{value}\t{rank}\n" for rank, value in enumerate(measures, start=1)]
     header = "SEH\tevidence_input_id\tsmiles\tid_confidence_measure[1]\trank\n"
-    result, rows = run("mztab", {"a.mztab": header + "".join(lines)})
+    result, rows = run("mztab", {"a.mztab": header + "".join(lines) + "SME\tr\tnull\t\t1\n"})
     assert [row[2:] for row in rows] == list(zip(["C", "CC", "CCC"], scores, strict=True))
     assert declared(result)["out"].lower_is_better is lower_is_better
 
