@@ -19,8 +19,7 @@ from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files, shipped_policies
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import idle_rules
-from casmi_spec.policy.transfer import reasons_to_withhold
-from casmi_spec.policy.transfer import with_channels_of as with_channels_of
+from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
 from casmi_spec.stages.search import Probabilities
 
 NO_KNOWN_ANSWERS = "the policy has not been fitted on molecules with known answers"

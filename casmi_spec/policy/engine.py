@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Bools, marked, stable_hashes
+from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import log
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.policy.document import Policy
@@ -21,10 +21,6 @@ from casmi_spec.stages.lists import Lists
 from casmi_spec.stages.ranking import Ranking
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stages.training import Training
-
-# A few dozen coefficients are settled long before this, and the time and memory of a fit stay bounded.
-_TRAINING_ROWS = 1_000_000
-_LEAST_TRAINING_MOLECULES = 2_000
 
 
 class Fitted(PolicyPart):
@@ -74,17 +70,6 @@ def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[st
 def open_training(dataset: Dataset, policy: Policy) -> Training:
     refuse_hidden_columns(policy)
     return Training.of(open_search(dataset, policy), as_read_by(policy, dataset).require_answers())
-
-
-def training_sample(training: Training, allowed: Bools) -> Training:
-    """The allowed molecules or, where they are very many, a fixed sample of them."""
-    rows = sum((channel.length for channel in training.search.channels), np.zeros(len(allowed), dtype=int))
-    index = np.flatnonzero(allowed)
-    if rows[index].sum() <= _TRAINING_ROWS:
-        return training.take(allowed)
-    index = index[np.argsort(stable_hashes(training.search.pool.ids[index]))]
-    enough = max(_LEAST_TRAINING_MOLECULES, int(np.searchsorted(np.cumsum(rows[index]), _TRAINING_ROWS)))
-    return training.take(marked(index[:enough], len(allowed)))
 
 
 def _first_pass_search(search: Search, policy: Policy) -> Search:
