@@ -2,30 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from math import comb
-from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from casmi_spec.core import defaults
 from casmi_spec.core.arrays import Array, Bools
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.profiles import MetricProfile, MetricSource
-from casmi_spec.core.results import Result
 from casmi_spec.data.answers import class_labels
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, molecule_columns
 from casmi_spec.data.molecules import read_molecules
-from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.truth import Truth, read_truth
+from casmi_spec.evaluation.comparison import Comparison as Comparison
+from casmi_spec.evaluation.comparison import entry_of, verdict_on
 from casmi_spec.evaluation.crossfit import cross_fit_all
 from casmi_spec.evaluation.entries import Submitted as Submitted
 from casmi_spec.evaluation.entries import common_profile, every_method, loaded, named, without_rules
-from casmi_spec.evaluation.leaderboard import Leaderboard, check_board, read_leaderboard
-from casmi_spec.evaluation.pairs import Pair, require_enough_permutations, structures_needed
+from casmi_spec.evaluation.leaderboard import check_board, read_leaderboard
+from casmi_spec.evaluation.pairs import require_enough_permutations, structures_needed
 from casmi_spec.evaluation.performance import Performance
-from casmi_spec.evaluation.registration import RegistrationSource, Selection, load_registration, select
-from casmi_spec.evaluation.standings import EntryScores, Standings, Subset
+from casmi_spec.evaluation.registration import RegistrationSource, load_registration, select
+from casmi_spec.evaluation.standings import Standings
 from casmi_spec.evaluation.summary import groups_by
 from casmi_spec.evaluation.traits import values_by
 from casmi_spec.io.read import Source
@@ -35,45 +33,7 @@ from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.direction import warn_of_reversed_channels
-from casmi_spec.stats.classes import Blend
 from casmi_spec.stats.sample import Sample
-
-
-class Entry(EntryScores):
-    kind: Literal["channel", "policy", "submission"]
-    digest: str | None = Field(description="Null for a channel or a submission.")
-    n_answered: int = Field(description="The molecules for which it has a guess.")
-    hit_curve: list[float] = Field(description="hit@k for k from 1.")
-    expected_over_ties: float | None = Field(description="The MRR; null for a submission, which has no ties.")
-    forecast: Blend | None
-
-
-class Comparison(Result):
-    n_molecules: int
-    cutoff: int = Field(description="The number of slots that count.")
-    masked: bool = Field(
-        description="True for runs under masks. Then every mean weighs the classes by the prior."
-    )
-    over_ties: bool = Field(description="True with channels. Then every figure is expected over ties.")
-    entries: list[Entry]
-    pairs: list[Pair]
-    answered_by_all: Subset | None = Field(
-        description="With channels, the molecules for which every channel and every submission has a guess."
-    )
-    by: str | None
-    by_is_computed: bool = Field(description="True if `by` is a trait of the answers, and not a column.")
-    groups: dict[str, Subset]
-    regressions: list[str] = Field(
-        description="Each significant loss of a policy or a submission to an earlier entry."
-    )
-    selection: Selection | None
-    leaderboard: Leaderboard | None
-    reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
-    verdict: str
-    passed: bool = Field(
-        description="False on a departure from a registration or, if asked, on a regression."
-    )
-    data: DataSummary | None
 
 
 def compare(
@@ -172,7 +132,7 @@ def compare(
 
     standings = Standings(performances, sample, profile.hit_at, permutations, seed)
     pairs, scores = standings.pairs(), {name: own.score for name, own in performances.items()}
-    rows = [_entry(row, entry_named[row.name], standings) for row in standings.entries(pairs)]
+    rows = [entry_of(row, entry_named[row.name], standings) for row in standings.entries(pairs)]
     losses = (pair for pair in pairs if pair.significant and pair.delta < 0)
     regressions = [pair.verdict for pair in losses if not isinstance(entry_named[pair.later], Channel)]
     selection = None
@@ -203,7 +163,7 @@ def compare(
         if leaderboard
         else None,
         reversed_channels=reversed_channels,
-        verdict=_verdict(rows, pairs),
+        verdict=verdict_on(rows, pairs),
         passed=not (fail_on_regression and regressions) and not (selection and selection.departures),
         data=dataset.summary if dataset else None,
     )
@@ -244,31 +204,3 @@ def _groups(
     if sample.classes is None:
         return None, {}, False
     return "class", groups_by(sample.classes, "class"), False
-
-
-def _entry(row: EntryScores, entry: Channel | Policy | Submitted, standings: Standings) -> Entry:
-    own, sample = standings.performances[row.name], standings.sample
-    return Entry(
-        **dict(row),
-        kind="policy"
-        if isinstance(entry, Policy)
-        else "channel"
-        if isinstance(entry, Channel)
-        else "submission",
-        digest=entry.digest if isinstance(entry, Policy) else None,
-        n_answered=np.count_nonzero(own.answered),
-        hit_curve=[sample.mean(found) for found in own.found],
-        expected_over_ties=None if own.expected is None else sample.mean(own.expected),
-        forecast=None if sample.classes is None else sample.blend(own.score, standings.seed),
-    )
-
-
-def _verdict(entries: Sequence[Entry], pairs: Sequence[Pair]) -> str:
-    if len(pairs) == 1:
-        return pairs[0].verdict
-    best, *others = sorted(entries, key=lambda entry: -entry.mrr)
-    if pairs[0].detectable is None:
-        return "There are too few different molecules to tell these entries apart."
-    if level := [entry.name for entry in others if entry.name not in best.beats]:
-        return f"{best.name} scores highest, but cannot be told apart from {', '.join(level)}."
-    return f"{best.name} is better than every other entry."

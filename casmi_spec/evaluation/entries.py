@@ -51,7 +51,7 @@ def without_rules(
 ) -> Policy:
     """A ranking method alone. It reads the channels as the first policy does, so directions and roles are kept."""
     first = next((entry for entry in given if isinstance(entry, Policy)), None)
-    base = (first or load_policy()).document() | {"gates": [], "slots": [], "levels": None}
+    base: dict[str, object] = (first or load_policy()).document() | {"gates": [], "slots": [], "levels": None}
     if metric:
         base["metric"] = metric.name if isinstance(metric, MetricProfile) else metric
     return load_policy(base | {"name": method, "ranking": _BAKE_OFF[method]})

@@ -12,7 +12,7 @@ READERS = {
     ".csv": pd.read_csv,
     ".tsv": lambda path: pd.read_csv(path, sep="\t"),
     ".parquet": pd.read_parquet,
-    ".xlsx": pd.read_excel,
+    ".xlsx": lambda path: pd.read_excel(path, engine="calamine"),
 }
 SCORE = ("score", "submission.csv", "--truth", "truth.csv", "--ranks")
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from casmi_spec.evaluation.compare import Comparison
+from casmi_spec.evaluation.comparison import Comparison
 from casmi_spec.report.page import Block, Page, PageTable, Text, span
 from casmi_spec.report.pages.common import data_notes
 from casmi_spec.report.pages.comparison_pairs import pair_blocks

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from casmi_spec.evaluation.compare import Comparison
+from casmi_spec.evaluation.comparison import Comparison
 from casmi_spec.evaluation.pairs import ByClass
 from casmi_spec.report.page import Block, Cell, Number, PageTable, Text, signed, span
 from casmi_spec.report.pages.comparison_standings import marks

@@ -7,7 +7,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from casmi_spec.core.errors import counted
-from casmi_spec.evaluation.compare import Comparison, Entry
+from casmi_spec.evaluation.comparison import Comparison, Entry
 from casmi_spec.evaluation.standings import EntryScores
 from casmi_spec.report.page import Block, Cell, Chart, PageTable, Text, estimate, number
 from casmi_spec.report.pages.common import CLASS_NOTE, interval_chart, label_of, mrr_note
