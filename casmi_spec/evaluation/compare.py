@@ -131,8 +131,8 @@ def compare(
             performances[name] = Performance.of_channel(entry, training)
 
     standings = Standings(performances, sample, profile.hit_at, permutations, seed)
-    pairs, scores = standings.pairs(), {name: own.score for name, own in performances.items()}
-    rows = [entry_of(row, entry_named[row.name], standings) for row in standings.entries(pairs)]
+    pairs, scores = standings.pairs, {name: own.score for name, own in performances.items()}
+    rows = [entry_of(row, entry_named[row.name], standings) for row in standings.entries]
     losses = (pair for pair in pairs if pair.significant and pair.delta < 0)
     regressions = [pair.verdict for pair in losses if not isinstance(entry_named[pair.later], Channel)]
     selection = None

@@ -92,6 +92,10 @@ def score(
     answers = read_truth(truth, profile)
     lists = lists_for(accepted, answers)
     rank = ranks_of(lists, answers, profile)
+    if not rank.any():
+        log.warning(
+            f"{accepted.name}: no guess is right; `casmi-spec audit` shows whether the guesses can be read"
+        )
     sample = Sample.of(answers.groups() if resample == "structures" else np.arange(len(rank)))
     hits = {k: hits_within(rank, k) for k in profile.hit_at}
     ci, *hit_cis = sample.intervals([reciprocal(rank), *hits.values()], seed, confidence)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pydantic import Field
 
@@ -34,12 +35,16 @@ class Standings:
     permutations: int
     seed: int
 
+    @cached_property
     def pairs(self) -> list[Pair]:
         scores = {name: own.score for name, own in self.performances.items()}
         return compare_pairs(scores, self.sample, self.permutations, self.seed)
 
-    def entries(self, pairs: Sequence[Pair]) -> list[EntryScores]:
-        wins = {(p.later, p.earlier) if p.delta > 0 else (p.earlier, p.later) for p in pairs if p.significant}
+    @cached_property
+    def entries(self) -> list[EntryScores]:
+        wins = {
+            (p.later, p.earlier) if p.delta > 0 else (p.earlier, p.later) for p in self.pairs if p.significant
+        }
         series = {
             name: [own.score, *(replace(own.score, values=own.found[k - 1]) for k in self.hit_at)]
             for name, own in self.performances.items()
@@ -62,10 +67,12 @@ class Standings:
     def subset(self, molecules: Bools) -> Subset:
         if not molecules.any():
             return Subset(n_molecules=0, entries=[])
+        if molecules.all():
+            return Subset(n_molecules=len(molecules), entries=self.entries)
         # Without classes, the pairs are spared an analysis by class that a subset does not report.
         part = replace(
             self,
             performances={name: own.take(molecules) for name, own in self.performances.items()},
             sample=replace(self.sample.part(molecules), classes=None),
         )
-        return Subset(n_molecules=len(part.sample), entries=part.entries(part.pairs()))
+        return Subset(n_molecules=len(part.sample), entries=part.entries)

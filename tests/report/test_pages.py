@@ -19,3 +19,9 @@ def test_a_narrow_terminal_parts_no_number_and_no_name(example, monkeypatch, cap
     table = capsys.readouterr().out.partition("On all")[2].partition("MRR is")[0]
     for entry in result.entries:
         assert entry.name in table and f"({entry.ci[0]:.3f}-" in table and f"{entry.ci[1]:.3f})" in table
+
+
+def test_a_score_of_zero_points_to_the_audit(caplog):
+    truth = {"molecule_id": ["a"], "smiles": ["CCO"]}
+    assert casmi_spec.score({"a": ["OCC"]}, truth).mrr == 1 and not caplog.text
+    assert casmi_spec.score({"a": ["['CCO']"]}, truth).mrr == 0 and "casmi-spec audit" in caplog.text

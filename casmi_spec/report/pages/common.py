@@ -37,6 +37,10 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
             "engine or policy. Give --candidates and --truth to use your own data.",
             "warning",
         )
+    yield from (Text(f"{sentence.rstrip('.')}.", "note") for sentence in data.columns_read)
+    if data.rows_past_depth:
+        unread = counted(data.rows_past_depth, "candidate row")
+        yield Text(f"The policy reads each list only to a certain depth, which left {unread} unread.", "note")
     left_out = {
         "with no score": data.rows_without_score,
         "with no usable structure": data.rows_without_structure,

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from casmi_spec.conformance.run import Conformance
-from casmi_spec.report.page import Block, Page, Text
+from casmi_spec.report.page import Block, Page, PageTable, Text
 
 _FAILURES_SHOWN = 8
 
@@ -21,3 +21,10 @@ def _blocks(result: Conformance) -> Iterator[Block]:
         yield from (Text(f"  {failure}") for failure in verdict.failures[:_FAILURES_SHOWN])
         if more := len(verdict.failures[_FAILURES_SHOWN:]):
             yield Text(f"  and {more} more (--json lists all)")
+    rows = [
+        (verdict.kind, each.case, each.expected, each.got, each.reason)
+        for verdict in result.verdicts
+        for each in verdict.failures
+    ]
+    columns = ["kind", "case", "expected", "got", "reason"]
+    yield PageTable("Every case that fails", columns, rows, folded=True, name="failures")

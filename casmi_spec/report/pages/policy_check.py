@@ -1,6 +1,6 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.policy.check import PolicyCheck
-from casmi_spec.report.page import Page, Text
+from casmi_spec.report.page import Page, PageTable, Text
 
 
 def page(result: PolicyCheck) -> Page:
@@ -11,7 +11,6 @@ def page(result: PolicyCheck) -> Page:
         headline = f"The policy is valid, but has {found}. Read them before you rely on it."
     else:
         headline = "The policy is valid, and has no findings."
-    findings = [
-        Text("  ".join(filter(None, (each.code, each.rule, each.message)))) for each in result.findings
-    ]
-    return Page.of("Policy check", [Text(headline, "good" if result.passed else "error"), *findings])
+    rows = [(each.code, each.rule or "", each.message) for each in result.findings]
+    table = PageTable("", ["code", "rule", "finding"], rows, name="findings")
+    return Page.of("Policy check", [Text(headline, "good" if result.passed else "error"), table])
