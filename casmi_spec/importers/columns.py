@@ -76,15 +76,11 @@ def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str,
                 f"{table.name}: {examples(engines)} could each tell engines apart; name one with --channel-column"
             )
         kept["channel"] = tuple(engines)
-        ours = [*STRUCTURE_NAMES, *form.ids, *chain(*kept.values(), *form.columns.values())]
+        known = [*STRUCTURE_NAMES, "score", *form.ids, *chain(*kept.values(), *form.columns.values())]
         plain = (
             name for name, kind in zip(written, table.data.schema.types, strict=True) if not kind.num_fields
         )
-        kept |= {
-            OTHER + name: (name,)
-            for name in plain
-            if not engines and not named_among([name], [*ours, "score"])
-        }
+        kept |= {OTHER + name: (name,) for name in plain if not engines and not named_among([name], known)}
     return kept
 
 
