@@ -11,16 +11,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import pyarrow as pa
 
 from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import InputError
-from casmi_spec.core.files import PathLike, atomic_path, decoded, format_suffix, is_gzipped, reading, writing
+from casmi_spec.core.files import (
+    PathLike,
+    atomic_path,
+    compression_of,
+    decoded,
+    format_suffix,
+    open_bytes,
+    reading,
+    writing,
+)
 from casmi_spec.io.arrow import Column
 from casmi_spec.io.layout import normal_name
-from casmi_spec.io.read import Source, is_path
+from casmi_spec.io.source import is_path
 
 _COUNT = re.compile(r"num[ _]?peaks\s*:\s*(\d*)", re.IGNORECASE)
 _COMMENT_MARKS = tuple("#;!/")
@@ -33,7 +42,7 @@ class SpectrumRecord:
     """As they were written, without blank lines and stray spaces."""
 
 
-def is_spectra_file(source: Source) -> bool:
+def is_spectra_file(source: object) -> TypeGuard[PathLike]:
     return is_path(source) and format_suffix(Path(source)) in (".mgf", ".msp")
 
 
@@ -47,7 +56,7 @@ def _is_mgf(path: Path) -> bool:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    with reading(path), gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
+    with reading(path), open_bytes(path) as stream:
         first = 1
         while block := b"".join(stream.readlines(2**20)):
             lines = re.split(r"\r\n|\r|\n", decoded(block, path, first))
@@ -56,7 +65,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _mgf_records(path: Path) -> Iterator[SpectrumRecord]:
-    record, defaults = None, []
+    record = None
+    defaults: list[str] = []
     for number, line in _lines(path):
         word = line.upper()
         if word == "BEGIN IONS":
@@ -150,7 +160,7 @@ def copy_records(
     mark = "=" if _is_mgf(path) else ": "
     columns = {name.upper(): values.to_pylist() for name, values in (added or {}).items()}
     ours = set(map(normal_name, columns))
-    compression = "gzip" if is_gzipped(target) else None
+    compression = compression_of(target)
     with atomic_path(target, [source]) as temporary, pa.output_stream(str(temporary), compression) as stream:
         for row, record in enumerate(records(path)):
             if not keep[row]:

@@ -1,0 +1,90 @@
+"""Every channel for one molecule, under each mask. What the masks have in common is computed once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from casmi_spec.baselines.candidate_facts import Scores, best_first, cuts, fingerprint, likeness
+from casmi_spec.baselines.expansion import Parents, analogues_of
+from casmi_spec.baselines.fragment_scores import Targets, fragment_scores
+from casmi_spec.baselines.library_search import Library
+from casmi_spec.baselines.queries import QueryIon
+from casmi_spec.core.arrays import Bools, Floats
+
+_LIBRARY_HITS = 100
+_NEIGHBOURS = 20
+_ANALOGUES_MADE, _ANALOGUES_KEPT = 40, 25
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """What one molecule's candidates come from in one run."""
+
+    known: list[str]
+    parents: Parents
+
+
+class Scorer:
+    def __init__(
+        self, ions: Sequence[QueryIon], library: Library | None, ppm: float, floor_mda: float
+    ) -> None:
+        self._ions, self._library, self._targets = ions, library, [Targets.of(ion) for ion in ions]
+        self._fragmented: dict[str, tuple[int, float]] = {}
+        self._hybrid: list[Floats] = []
+        if library:
+            self._same_precursor = library.same_precursor(ions, ppm, floor_mda)
+
+    def channels(self, proposed: Proposed, hidden: Bools, budget: int) -> tuple[dict[str, Scores], int]:
+        """Each channel's scores, and the number of candidates that the budget left unfragmented."""
+        library = self._library
+        neighbours = (
+            self._neighbours(library, hidden) if library and (proposed.known or proposed.parents) else {}
+        )
+        known = likeness(proposed.known, neighbours)
+        analogues = likeness(
+            analogues_of(proposed.parents, proposed.known, neighbours, _ANALOGUES_MADE), neighbours
+        )
+        likeliest = best_first(analogues)
+        explained = self._fragments([*best_first(known), *likeliest], budget)
+        of_analogues = {text: explained[text] for text in analogues if text in explained}
+        kept = set(best_first(of_analogues)[:_ANALOGUES_KEPT])
+        if neighbours:
+            kept.update(likeliest[:_ANALOGUES_KEPT])
+        channels = {
+            "fragments": {text: explained[text] for text in known if text in explained},
+            "analog_fragments": {text: of_analogues[text] for text in kept if text in of_analogues},
+        }
+        if library:
+            channels["library"] = library.ranked(self._same_precursor, hidden, _LIBRARY_HITS)
+        if neighbours:
+            channels |= {"neighbours": known, "analog": {text: analogues[text] for text in kept}}
+        return channels, len(known) + len(analogues) - len(explained)
+
+    def _neighbours(self, library: Library, hidden: Bools) -> Scores:
+        """The weight of each library structure that is like the query, as a mean over the molecule's ions."""
+        self._hybrid = self._hybrid or [library.hybrid(ion) for ion in self._ions]
+        weights: Scores = {}
+        for similarity in self._hybrid:
+            # Stereoisomers, and other spellings of one structure, count once.
+            distinct: dict[bytes, tuple[str, float]] = {}
+            for text, value in library.ranked(similarity, hidden, 5 * _NEIGHBOURS).items():
+                if len(distinct) < _NEIGHBOURS and (own := fingerprint(text)) is not None:
+                    distinct.setdefault(own.ToBinary(), (text, value))
+            for text, value in distinct.values():
+                weights[text] = weights.get(text, 0) + value**3 / len(self._hybrid)
+        return weights
+
+    def _fragments(self, texts: Sequence[str], budget: int) -> Scores:
+        """The scores of the first structures, as far as their pieces stay within the budget."""
+        affordable, new = [], {}
+        for text in texts:
+            budget -= self._fragmented[text][0] if text in self._fragmented else cuts(text).n_pieces
+            if budget < 0:
+                break
+            affordable.append(text)
+            if text not in self._fragmented:
+                new[text] = cuts(text)
+        for (text, own), score in zip(
+            new.items(), fragment_scores(list(new.values()), self._targets), strict=True
+        ):
+            self._fragmented[text] = own.n_pieces, score
+        return {text: self._fragmented[text][1] for text in affordable}

@@ -1,0 +1,69 @@
+"""Cleaning and merging spectra, in the same way for queries and for the library."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from ms_entropy import clean_spectrum
+
+from casmi_spec.chem.adducts import Adduct, parse_adduct
+from casmi_spec.core.arrays import Array, Floats
+
+Spectrum = Array
+"""Rows of m/z and intensity, in order of m/z."""
+
+NO_PEAKS = np.zeros((0, 2), np.float32)
+# What is left of the precursor says nothing about the structure.
+_BELOW_PRECURSOR = 1.6
+_METALS = frozenset({"Li", "Na", "K", "Rb", "Cs", "Ag"})
+
+
+def cleaned(peaks: Array, precursor_mz: float, noise: float, most: int, spacing: float = 0.05) -> Spectrum:
+    """Up to `most` peaks that reach `noise` times the highest, at least `spacing` apart and summing to 1."""
+    # ms_entropy reads a limit below zero as no limit.
+    highest = max(precursor_mz - _BELOW_PRECURSOR, 1e-3)
+    kept = clean_spectrum(
+        peaks, max_mz=highest, noise_threshold=noise, min_ms2_difference_in_da=spacing, max_peak_num=most
+    )
+    return np.asarray(kept).reshape(-1, 2)
+
+
+def single(peaks: Array, precursor_mz: float) -> Spectrum:
+    """One spectrum as the `library` channel compares it."""
+    return cleaned(peaks, precursor_mz, 0.01, 100)
+
+
+def stacked(spectra: Iterable[Array]) -> Array:
+    """The peaks of several spectra, each relative to its own highest, in an order that is theirs alone."""
+    peaks = np.concatenate([NO_PEAKS, *(each / (1, each[:, 1].max()) for each in spectra if len(each))])
+    return peaks[np.lexsort(peaks.T[::-1])].astype(np.float32)
+
+
+def merged(spectra: Iterable[Array], reference: float) -> Spectrum:
+    """The spectra of one ion as the `neighbours` channel compares them."""
+    return cleaned(stacked(spectra), reference, 0.002, 60)
+
+
+@cache
+def protonated(mode: int) -> Adduct:
+    return parse_adduct("[M+H]+" if mode > 0 else "[M-H]-")
+
+
+def fragmenting_ion(adduct: Adduct) -> Adduct:
+    """The ion that neutral losses are counted from.
+
+    A metal stays on the fragments. Ammonia, water, an acid or a second molecule leaves first, and what breaks
+    then is the ion with one proton more or less.
+    """
+    if abs(adduct.charge) == 1 and (not adduct.atoms or not _METALS.isdisjoint(dict(adduct.atoms))):
+        return Adduct(1, adduct.atoms, adduct.charge)
+    return protonated(adduct.charge)
+
+
+def neutral_mass(precursor_mz: Floats, adduct: Adduct) -> Floats:
+    return (precursor_mz * abs(adduct.charge) - adduct.shift) / adduct.copies
+
+
+def reference_mz(precursor_mz: Floats, adduct: Adduct) -> Floats:
+    """The m/z of the fragmenting ion."""
+    return neutral_mass(precursor_mz, adduct) + fragmenting_ion(adduct).shift

@@ -1,0 +1,82 @@
+from collections.abc import Iterator
+
+from casmi_spec.baselines.result import Baseline
+from casmi_spec.core.errors import counted, examples
+from casmi_spec.report.page import Block, Cell, Page, PageTable, Text
+
+_MEANINGS = {
+    "library": "similarity to a library spectrum of the same precursor",
+    "neighbours": "likeness to library structures that have similar spectra",
+    "fragments": "share of the spectrum that pieces of the candidate explain",
+    "analog": "as neighbours, for analogues that no table holds",
+    "analog_fragments": "as fragments, for those analogues",
+}
+
+
+def _verdict(result: Baseline) -> Iterator[Block]:
+    place = "" if result.output is None else f", in {result.output}"
+    molecules = counted(result.n_molecules, "molecule")
+    if "candidates" not in result.runs:
+        yield Text(f"Scored {molecules} under the masks of the three novelty classes{place}.", "headline")
+        if result.paths:
+            *runs, truth = result.paths
+            yield Text(f"For a forecast, run `casmi-spec evaluate --masks {' '.join(runs)} --truth {truth}`.")
+        yield Text(
+            "In class 1 the library has lost only the query spectra. In class 2 it has lost every spectrum of the "
+            "answers, and in class 3 the answers are also gone from the structures.",
+            "note",
+        )
+        return
+    found = result.runs["candidates"].n_molecules
+    yield Text(f"Found candidates for {found:,} of {molecules}{place}.", "headline")
+    if not found:
+        yield Text("Nothing matches any precursor. Check the adducts, or widen --ppm.", "warning")
+    elif result.output:
+        yield Text(
+            f"To rank them in one table, run `casmi-spec annotate {result.output} -o annotations.xlsx`."
+        )
+
+
+def _cautions(result: Baseline) -> Iterator[Block]:
+    if result.n_without_adduct:
+        yield Text(
+            f"No adduct is named in {result.n_without_adduct:,} of the query spectra. Their candidates are those for "
+            "--adduct, or else for [M+H]+ or [M-H]- by their ion mode; only the library search covers other adducts.",
+            "warning",
+        )
+    for name, run in result.runs.items():
+        if run.cut_off:
+            where = "" if name == "candidates" else f" in {name}"
+            yield Text(
+                f"The fragmenter reached its budget for {counted(run.n_cut_off, 'molecule')}{where} "
+                f"({examples(run.cut_off)}), and left {counted(sum(run.cut_off.values()), 'candidate')} without a "
+                "fragment score. Raise --budget to score them.",
+                "warning",
+            )
+
+
+def page(result: Baseline) -> Page:
+    channels: list[list[Cell]] = [
+        ["" if name == "candidates" else name, channel, size.n_molecules, size.n_candidates, meaning]
+        for name, run in result.runs.items()
+        for channel, meaning in _MEANINGS.items()
+        if (size := run.channels.get(channel))
+    ]
+    files = {"queries": result.queries} | ({"library": result.library.spectra} if result.library else {})
+    skipped: list[list[Cell]] = [
+        [name, each.count, each.reason, each.first]
+        for name, counts in files.items()
+        for each in counts.skipped
+    ]
+    blocks = [
+        *_verdict(result),
+        *_cautions(result),
+        PageTable("Channels", ["run", "channel", "molecules", "candidates", "score"], channels),
+        PageTable(
+            "Spectra",
+            ["file", "used", "skipped"],
+            [[name, each.n_used, each.n_skipped] for name, each in files.items()],
+        ),
+        PageTable("Skipped spectra", ["file", "spectra", "they have", "the first is at"], skipped),
+    ]
+    return Page.of("Baseline channels", blocks)
