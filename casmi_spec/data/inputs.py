@@ -42,7 +42,7 @@ def read_inputs(
     _require_same_molecules(rows, tables)
     ids = sorted(tables[0].ids if tables else rows.molecule.distinct())
     masks = candidates if isinstance(candidates, Masks) else None
-    inputs = inputs_of(rows, ids, profile, _molecule_columns(tables, ids), priors, is_example=is_example)
+    inputs = inputs_of(rows, ids, profile, molecule_columns(tables, ids), priors, is_example=is_example)
     return replace(inputs, truth=known, masks=masks)
 
 
@@ -79,7 +79,7 @@ def _require_same_molecules(rows: Candidates, tables: Sequence[Molecules]) -> No
     )
 
 
-def _molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
+def molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:
     for table in tables[1:]:
         require_agreeing_ids({tables[0].name: ids, table.name: table.ids}, "make them agree")
         if absent := sorted(set(ids).difference(table.ids)):
