@@ -39,6 +39,14 @@ def test_a_long_list_is_accepted_and_its_first_20_count(before, rank, tmp_path):
     assert (tmp_path / "fixed.csv").read_text().endswith(";CCCO\n")
 
 
+def test_a_failed_guess_keeps_its_slot():
+    guesses = {"a": ["", "CCCO"], "b": [None, "CC=O"], "c": ["xx", "CCN"], "d": ["CCS"]}
+    result = score(guesses, TRUTH, metric="massspecgym", ranks=True, de_novo=True)
+    assert result.ranks == {"a": 2, "b": 2, "c": 2, "d": 1}
+    assert (result.de_novo[1].tanimoto.value, result.de_novo[10].tanimoto.value) == (0.25, 1)
+    assert score(guesses, TRUTH, ranks=True).ranks["a"] == 1
+
+
 def test_top_k_accuracy_and_tanimoto():
     top = score(GUESSES, TRUTH, metric="massspecgym", de_novo=True).de_novo
     assert {k: each.accuracy.value for k, each in top.items()} == {1: 0, 10: 0.25}
