@@ -12,7 +12,7 @@ from casmi_spec.core.profiles import MetricProfile, MetricSource
 from casmi_spec.data.answers import class_labels
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset
-from casmi_spec.data.inputs import _molecule_columns as molecule_columns
+from casmi_spec.data.inputs import molecule_columns
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.evaluation.comparison import Comparison as Comparison
