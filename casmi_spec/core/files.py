@@ -35,10 +35,6 @@ def bundled(relative: str) -> Path:
     return (root if root.is_dir() else package.parent) / relative
 
 
-def is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
 def compression_of(path: Path) -> str | None:
     """Arrow's name for the compression that the last extension names."""
     return _COMPRESSIONS.get(path.suffix.lower())

@@ -1,5 +1,6 @@
 """Reading any number of candidates tables as one."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -42,7 +43,19 @@ def read_as_written(sources: CandidateSources, profile: MetricProfile) -> Candid
             f"{candidates.name}: there are {len(candidates.channel.values):,} channels, over the limit of "
             f"{limits.CHANNELS}; if these are one engine's files, join them with `casmi-spec import`"
         )
+    _require_one_spelling(candidates)
     return candidates
+
+
+def _require_one_spelling(rows: Candidates) -> None:
+    """One engine typed in two ways would be fused as two."""
+    first: dict[str, str] = {}
+    for name in sorted(rows.channel.distinct()):
+        if (other := first.setdefault(normal_name(unicodedata.normalize("NFKC", name)), name)) != name:
+            raise InputError(
+                f"{rows.name}: the channels {other!r} and {name!r} differ only in case or punctuation; spell them "
+                "alike if they are one engine, and otherwise give them names that differ more"
+            )
 
 
 def sources_of(sources: CandidateSources | None) -> list[OneSource]:

@@ -10,7 +10,14 @@ from casmi_spec.core.arrays import Floats, group_any, positions
 from casmi_spec.core.errors import InputError, examples, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.channel_columns import ChosenColumns, choose_columns, remedy_for, require_one_engine
-from casmi_spec.data.columns import DESCRIPTIVE_NUMBERS, PRIOR_PREFIX, TEXT_COLUMNS, read_column
+from casmi_spec.data.columns import (
+    DESCRIPTIVE_NUMBERS,
+    PRIOR_PREFIX,
+    TEXT_COLUMNS,
+    is_prior,
+    prior_name,
+    read_column,
+)
 from casmi_spec.data.declarations import DECLARATION_COLUMNS, read_declarations
 from casmi_spec.data.molecules import MOLECULE_COLUMNS
 from casmi_spec.data.names import channel_of, named_among
@@ -92,7 +99,9 @@ def _columns_of(
         spectrum=table.text("spectrum_id") if "spectrum_id" in table else None,
         key=table.text("key") if is_keyed.result() else None,
         features={
-            name: read_column(table, name) for name in further if name not in (chosen.channel, *chosen.scores)
+            prior_name(name) if is_prior(name) else name: read_column(table, name)
+            for name in further
+            if name not in (chosen.channel, *chosen.scores)
         },
         declarations=read_declarations(table, named),
         notes=tuple(f"{table.name}: {note}" for note in chosen.notes()),

@@ -8,6 +8,7 @@ import numpy as np
 from casmi_spec.core import limits
 from casmi_spec.core.arrays import Floats, Ints, run_starts
 from casmi_spec.core.errors import InputError, examples
+from casmi_spec.data.columns import is_prior
 from casmi_spec.data.names import CHANNEL_NAMES, SCORE_NAMES, channel_of, named_among, score_columns
 from casmi_spec.io.arrow import Coded
 from casmi_spec.io.table import Table
@@ -48,7 +49,7 @@ def choose_columns(table: Table, further: list[str]) -> ChosenColumns:
     channel = channels[0] if channels else None
     if "score" in table:
         return ChosenColumns(channel, ["score"], is_wide=False)
-    marked = [name for name in score_columns(further) if not name.lower().startswith("prior_")]
+    marked = [name for name in score_columns(further) if not is_prior(name)]
     known = named_among(further, SCORE_NAMES)
     if "rank" in table:
         return ChosenColumns(channel, [], is_wide=False, passed_over=known + marked)

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.core.errors import InputError
 from casmi_spec.io.arrow import Coded, from_texts
 from casmi_spec.io.table import Table
 
@@ -25,10 +26,23 @@ def prior_name(column: str) -> str:
     return PRIOR_PREFIX + re.sub(r"[\s_.-]+", "_", column.lower()).removeprefix(PRIOR_PREFIX)
 
 
+def is_prior(column: str) -> bool:
+    return bool(re.match(r"prior[\s_.-]+\w", column, re.IGNORECASE))
+
+
 def read_column(table: Table, name: str) -> RowValues:
     if name in TEXT_COLUMNS:
-        table = table.with_lists_joined(name, ";")
-    return table.text_or_empty(name) if name in TEXT_COLUMNS else table.numbers_or_text(name)
+        return table.with_lists_joined(name, ";").text_or_empty(name)
+    return prior_numbers(table, name) if is_prior(name) else table.numbers_or_text(name)
+
+
+def prior_numbers(table: Table, name: str) -> Floats:
+    numbers = table.numbers(name)
+    if len(infinite := np.flatnonzero(np.isinf(numbers))):
+        raise InputError(
+            f"{table.where(int(infinite[0]))}: {name} is infinite; give a number, or leave it empty"
+        )
+    return numbers
 
 
 def rows_of(values: RowValues, index: Ints | Bools) -> RowValues:

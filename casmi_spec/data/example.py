@@ -11,13 +11,13 @@ def example_file(name: str) -> Path:
 
 
 def copy_example(folder: PathLike) -> list[Path]:
-    """Write the example's tables into a folder. No file is replaced.
+    """Write the example's files into a folder. No file is replaced.
 
     Args:
         folder: Where to write them. It is created if it does not exist.
     """
-    names = ("candidates", "truth", "molecules", "submission", "standards")
-    copies = {Path(folder, f"{name}.csv"): example_file(name) for name in names}
+    sources = sorted(path for path in example_file("truth").parent.iterdir() if path.is_file())
+    copies = {Path(folder, source.name): source for source in sources}
     if taken := [path for path in copies if path.exists()]:
         raise InputError(f"{examples(taken)} would be replaced; choose another folder")
     with writing(folder):

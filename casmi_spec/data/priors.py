@@ -10,7 +10,15 @@ from casmi_spec.chem.matcher import Grouped, structure_numbers
 from casmi_spec.core.arrays import Array, Ints
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.columns import PRIOR_DATABASES, RowValues, by_candidate, prior_name, read_column, rows_of
+from casmi_spec.data.columns import (
+    PRIOR_DATABASES,
+    RowValues,
+    by_candidate,
+    prior_name,
+    prior_numbers,
+    read_column,
+    rows_of,
+)
 from casmi_spec.data.pool import Pool
 from casmi_spec.data.stamp import has_trusted_keys
 from casmi_spec.data.structures import smiles_in
@@ -43,11 +51,11 @@ def read_priors(source: Source, profile: MetricProfile) -> Priors:
         if name in ("smiles", "key") or is_index_name(name):
             continue
         values = read_column(table, name)
-        if name == PRIOR_DATABASES or not isinstance(values, Coded):
-            columns[prior_name(name)] = values
-        elif prior_name(name) == name or _is_mostly_numbers(values):
-            # This raises, and names the cell that is no number.
-            table.numbers(name)
+        if name == PRIOR_DATABASES:
+            columns[name] = values
+        # A column of numbers with a mistyped cell is an error, and must not be passed over as text.
+        elif not isinstance(values, Coded) or _is_mostly_numbers(values):
+            columns[prior_name(name)] = prior_numbers(table, name)
     if not columns:
         raise InputError(
             f"{table.name}: has no column of numbers among {examples(table.written_names, 12)}; add one, such as a "

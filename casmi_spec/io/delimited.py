@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from casmi_spec.core import limits
-from casmi_spec.core.errors import InputError, clipped
+from casmi_spec.core.errors import InputError, clipped, counted
 from casmi_spec.core.files import compression_of, decoded, open_bytes, read_head, require_text
 from casmi_spec.io.arrow import from_texts, to_mask
 from casmi_spec.io.header import Header, find_header
@@ -144,7 +144,7 @@ def _ragged(where: str, header: Header, fields: list[str]) -> InputError:
         else "complete the row or delete it"
     )
     return InputError(
-        f"{where}: the row has {len(fields)} fields but the header has {len(header.names)} "
+        f"{where}: the row has {counted(len(fields), 'field')} but the header has {len(header.names)} "
         f"({clipped(header.delimiter.join(fields))!r}); {remedy}"
     )
 

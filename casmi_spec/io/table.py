@@ -182,7 +182,3 @@ def stacked(tables: Sequence[Table]) -> Table:
         place,
         tables[0].delimiter if len({table.delimiter for table in tables}) == 1 else None,
     )
-
-
-def unless_null(text: str) -> str:
-    return "" if text in NULL_WORDS else text

@@ -36,6 +36,11 @@ def test_a_column_with_one_value_does_not_rename_a_channel():
     assert [name for name, *_ in listed({"library": rows, "analog": rows})] == ["library", "analog"]
 
 
+def test_one_engine_in_two_spellings_is_refused():
+    with pytest.raises(InputError, match="'GNPS' and 'gnps' differ only in case"):
+        listed(table("molecule_id,smiles,score,channel", ("m", "C", 1, "gnps"), ("m", "N", 2, "GNPS")))
+
+
 def test_the_summary_names_the_columns_read():
     dataset = casmi_spec.load_dataset(table("molecule_id,smiles,cosine", ("m", "C", 0.5)))
     assert dataset.summary.columns_read == ["candidates: 'cosine' is read as the score"]

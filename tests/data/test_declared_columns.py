@@ -25,6 +25,8 @@ def test_declarations_belong_to_channels_and_are_no_features():
         ({"role": ["library", "database", "", ""]}, "channel 'x' has role library in some rows and database"),
         ({"role": ["", "", "decoy", ""]}, "row 3: role is 'decoy'"),
         ({"score_scale": [0, 0, 0, 0]}, "score_scale is '0'"),
+        ({"prior_n": ["1", "2", "many", ""]}, "row 3: prior_n is 'many'"),
+        ({"prior_n": [1, 2, np.inf, 0]}, "row 3: prior_n is infinite"),
     ],
 )
 def test_a_bad_declaration_is_refused(column, message):
@@ -33,11 +35,12 @@ def test_a_bad_declaration_is_refused(column, message):
 
 
 def test_priors_are_joined_over_a_candidates_rows():
-    priors = {"prior_databases": ["pubchem;HMDB", "kegg", "coconut;hmdb", ""], "prior_n": [3, 9, None, None]}
+    priors = {"prior_databases": ["pubchem;HMDB", "kegg", "coconut;hmdb", ""], "Prior N": [3, 9, None, None]}
     pool = load_dataset(ROWS | priors).pool
     order = np.argsort(pool.texts())
     assert pool.column("prior_databases")[order].tolist() == ["", "coconut;hmdb;pubchem"]
     np.testing.assert_equal(pool.column("prior_n")[order], [np.nan, 3])
+    assert sorted(pool.candidate_columns) == ["prior_databases", "prior_n"]
 
 
 def test_a_listing_leads_to_its_rows():
