@@ -10,6 +10,9 @@ from rdkit import Chem
 from casmi_spec.chem.key import parse
 from casmi_spec.core.arrays import Floats, Ints, positions
 
+MOST_BONDS = 4
+"""The bounds that are cheap to tighten are for atoms with no more bonds than this."""
+
 
 @dataclass(frozen=True)
 class BondGraph:
@@ -18,14 +21,27 @@ class BondGraph:
     """Atoms by atoms; 0 where there is no bond."""
 
     @cached_property
-    def neighbours(self) -> tuple[Ints, Floats]:
-        """For each atom, its neighbours and the weights of the bonds to them, padded with weight 0."""
+    def bonds(self) -> tuple[Ints, Floats, Ints]:
+        """For each atom and each of its bonds: the neighbour, the weight, and the bond's place at the neighbour.
+
+        Rows are padded with bonds of weight 0 from the atom to itself.
+        """
         atom, other = np.nonzero(self.weight)
         place = positions(atom) - 1
-        shape = len(self.element), max(int(place.max(initial=0)) + 1, 4)
-        neighbour, weight = np.zeros(shape, dtype=np.intp), np.zeros(shape)
+        shape = len(self.element), max(int(place.max(initial=0)) + 1, MOST_BONDS)
+        neighbour, weight, way_back = np.indices(shape)[0], np.zeros(shape), np.zeros(shape, np.intp)
         neighbour[atom, place], weight[atom, place] = other, self.weight[atom, other]
-        return neighbour, weight
+        way_back[atom, place] = place[np.lexsort((atom, other))]
+        return neighbour, weight, way_back
+
+    @cached_property
+    def total_order(self) -> float:
+        return float(self.weight.sum() / 2)
+
+    @cached_property
+    def grain(self) -> int:
+        """The greatest common divisor of twice the bond orders."""
+        return int(np.gcd.reduce((2 * self.bonds[1]).astype(int), axis=None))
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ single bond is 4.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -18,7 +18,7 @@ from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 
 _ENVIRONMENTS = Task("bond graphs", "casmi_spec.chem.bond_graph:environments_of", 4e-4)
-_UNITS_A_BOND = 4
+_UNITS_PER_BOND = 4
 
 Bonds = list[tuple[int, int]]
 """An atom's bonds: the other element, and twice the order."""
@@ -78,6 +78,7 @@ class Bounds:
         steps = [_count_table(Counter(way(*atom)).items() for atom in atoms)[0] for way in ways]
         self._steps = [csr_array(self._atoms @ table) for table in steps]
         self._total = np.asarray(self._steps[0].sum(axis=1))
+        self._kinds_of = lru_cache(2**16)(lambda one: np.repeat(*_row(self._atoms, one)))
         bonds = steps[0].toarray()
         self._shared_with = cache(lambda kind: np.minimum(bonds, bonds[kind]).sum(axis=1, dtype=float))
 
@@ -98,15 +99,15 @@ class Bounds:
 
     def by_assignment(self, one: int, others: Ints) -> Floats:
         """Stronger and slower: the atoms are paired off, each pair sharing what their own bonds allow."""
-        gain = np.array([self._shared_with(kind) for kind in np.repeat(*_row(self._atoms, one)).tolist()])
+        gain = np.array([self._shared_with(kind) for kind in self._kinds_of(one).tolist()])
         shared = np.empty(len(others))
         for place, other in enumerate(others.tolist()):
-            gains = gain[:, np.repeat(*_row(self._atoms, other))]
+            gains = gain.take(self._kinds_of(other), axis=1)
             shared[place] = gains[linear_sum_assignment(gains, maximize=True)].sum()
         return _distance(self._total[others] + self._total[one], shared)
 
 
 def _distance(total: Array, shared: Array) -> Floats:
     # What is truly shared is counted at both ends of its bonds, so it is even.
-    distance: Floats = (total - 2 * (shared - shared % 2)) / _UNITS_A_BOND
+    distance: Floats = (total - 2 * (shared - shared % 2)) / _UNITS_PER_BOND
     return distance

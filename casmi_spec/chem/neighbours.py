@@ -8,6 +8,7 @@ depend on the workers or the cache, so neither does the answer.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,10 @@ from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 
-_QUERIES_A_BLOCK = 128
-_MOST_A_ROUND = 1024
+_BRACKETS = Task("MCES bounds", "casmi_spec.chem.mces_bracket:brackets_of", 2e-3, batch=1000)
+_PAIRS_IN_A_BLOCK = 2**21
+_FEWEST_QUERIES_IN_A_BLOCK = 128
+_MOST_IN_A_ROUND = 1024
 
 Queues = dict[int, Ints]
 """For each structure, those still to be compared with it, likeliest first."""
@@ -90,9 +93,10 @@ class NeighbourSearch:
             return library[near[np.argsort(bound[near], kind="stable")]]
 
         self._reached["counts"] += len(queries) * len(library)
+        size = max(_FEWEST_QUERIES_IN_A_BLOCK, _PAIRS_IN_A_BLOCK // max(len(library), 1))
         with progress("MCES neighbours", len(queries)) as advance:
-            for start in range(0, len(queries), _QUERIES_A_BLOCK):
-                block = queries[start : start + _QUERIES_A_BLOCK].tolist()
+            for start in range(0, len(queries), size):
+                block = queries[start : start + size].tolist()
                 unsettled = defaultdict(list)
                 for batch in _rounds({one: possible(one) for one in block}, matters, 2):
                     for link in self._bracketed(batch):
@@ -114,7 +118,7 @@ class NeighbourSearch:
             for other in others[self._bounds.by_assignment(one, others) < self._threshold].tolist()
         ]
         self._reached["bracket"] += len(pairs)
-        task = Task("MCES bounds", "casmi_spec.chem.mces_bracket:bracket_of", 0.01, (self._threshold,))
+        task = replace(_BRACKETS, arguments=(self._threshold,))
         texts = [mces.pair_text(self._texts[one], self._texts[other]) for one, other in pairs]
         known = compute(task, texts)
         brackets = (map(float, known[text].split()) for text in texts)
@@ -142,4 +146,4 @@ def _rounds(queues: Queues, matters: Callable[[int, Ints], Bools], size: int) ->
     }:
         yield {one: others[:size] for one, others in queues.items()}
         queues = {one: others[size:] for one, others in queues.items()}
-        size = min(2 * size, _MOST_A_ROUND)
+        size = min(2 * size, _MOST_IN_A_ROUND)

@@ -1,5 +1,6 @@
 """Spreading a task over processes, on this machine or on a cluster."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -122,6 +123,8 @@ def _chunks(task: Task, texts: Sequence[str], n_workers: int) -> deque[Chunk]:
     """
     bulk = max(0, len(texts) - _SORTED_ITEMS_PER_WORKER * n_workers) if task.effort else len(texts)
     size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (n_workers * _CHUNKS_PER_WORKER)))
+    if task.batch:
+        size = min(task.batch, math.ceil(len(texts) / n_workers))
     last = sorted(texts[bulk:], key=task.effort, reverse=True) if task.effort else []
     return deque(
         [*(texts[at : min(at + size, bulk)] for at in range(0, bulk, size)), *([text] for text in last)]
