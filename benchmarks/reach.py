@@ -11,8 +11,8 @@ import pyarrow.csv
 import casmi_spec
 from casmi_spec import holdout, pool
 from casmi_spec.chem import lookup
+from casmi_spec.chem.adducts import parse_adduct
 from casmi_spec.chem.describe import flat_smiles_of
-from casmi_spec.chem.masses import parse_adduct
 from casmi_spec.chem.scaffold import NO_RING, scaffolds
 from casmi_spec.core.arrays import stable_hashes
 from casmi_spec.pool.routes import products

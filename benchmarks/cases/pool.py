@@ -8,7 +8,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.masses import parse_adduct
+from casmi_spec.chem.adducts import parse_adduct
 from casmi_spec.chem.release import sign
 from casmi_spec.core.profiles import CASMI26
 from casmi_spec.data.stamp import stamped

@@ -14,8 +14,8 @@ class CacheInfo(Result):
 
     path: str
     enabled: bool
-    bytes: int
-    limit_bytes: int = Field(description="Past this size, the oldest entries are dropped.")
+    bytes: int = Field(description="Of the cache file and the stored indexes of spectral libraries.")
+    limit_bytes: int = Field(description="When the file passes this size, the oldest entries are dropped.")
     entries: dict[str, int] = Field(description="The number of stored values of each kind.")
 
 
@@ -28,13 +28,13 @@ def cache_info() -> CacheInfo:
         signature=signature,
         path=str(path),
         enabled=cache.is_enabled(),
-        bytes=path.stat().st_size if path.exists() else 0,
+        bytes=cache.size_in_bytes(),
         limit_bytes=cache.limit_bytes(),
         entries=entries,
     )
 
 
 def clear_cache() -> CacheInfo:
-    """Delete the cache file, and nothing else in its folder."""
+    """Delete the cache file and the stored indexes of spectral libraries, and nothing else in their folder."""
     cache.delete()
     return cache_info()

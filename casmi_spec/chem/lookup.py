@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from casmi_spec.chem.release import require_rdkit
 from casmi_spec.compute.task import Task
-from casmi_spec.compute.values import compute as compute
+from casmi_spec.compute.values import compute
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.progress import progress
 
@@ -23,15 +23,10 @@ _FROM_INCHI = Task("InChIs", "casmi_spec.chem.describe:smiles_of_inchi", 4e-4)
 
 
 class Outline(NamedTuple):
-    text: str
     status: str
     """`ok`, or why there is no key: `invalid`, `oversized` or `no-inchi`."""
     skeleton: str = ""
     fragments: str = "1"
-
-    @property
-    def flat(self) -> str:
-        return flat_smiles([self.text])[self.text]
 
 
 def _tautomer_effort(smiles: str) -> float:
@@ -65,7 +60,7 @@ def skeleton_bytes(texts: Sequence[str], *, validate: bool) -> bytearray:
 
 
 def outlines(texts: Iterable[str]) -> dict[str, Outline]:
-    return {text: Outline(text, *value.split()) for text, value in compute(_OUTLINE, texts).items()}
+    return {text: Outline(*value.split()) for text, value in compute(_OUTLINE, texts).items()}
 
 
 def flat_smiles(texts: Iterable[str]) -> dict[str, str]:

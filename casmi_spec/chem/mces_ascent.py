@@ -19,6 +19,8 @@ from casmi_spec.chem.bond_graph import MOST_BONDS, BondGraph
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 
 _STEP, _MOMENTUM = 0.25, 0.7
+# Adding and taking away this rounds to a multiple of 2**-12, so that worth is moved and summed without error.
+_ROUNDER = np.float32(3072)
 # Smaller odds would leave single precision, and be slow.
 _LEAST_LOG_ODDS, _LEAST_ODDS = -40, 1e-18
 # Matches are held in one block for each number of bonds, so that few pay for the 24 ways to pair off four.
@@ -112,7 +114,7 @@ class Ascent:
         wish += np.minimum(self._worth, 0)
         self._move *= _MOMENTUM
         self._move += _STEP * (wish.take(self._opposite) - wish)
-        self._worth += self._move
+        self._worth += (self._move + _ROUNDER) - _ROUNDER
 
     def _soft_assignment(self, gain: Floats, temperature: float) -> Floats:
         """Sinkhorn steps in which an atom may stay unmapped. The atoms' prices carry the scaling over."""

@@ -26,8 +26,6 @@ _MAPPINGS_AT_STEP = {8: 1, 20: 4, 40: 8} | dict.fromkeys(range(80, 301, 40), 48)
 _PULL_OF_MAPPED_NEIGHBOURS = 4.0
 _MOST_NOISE = 4.0
 _TINY = 1e-4
-# Covers the ascent's single precision.
-_ROUNDING = 0.02
 
 
 def brackets_of(pairs: Sequence[str], threshold: float) -> list[str]:
@@ -61,7 +59,7 @@ class _Bracket:
         # Twice the shared order is a multiple of this: 2 if there is no aromatic bond.
         grain = math.gcd(self.first.grain, self.second.grain) or 1
         most_shared = gain[linear_sum_assignment(gain, maximize=True)].sum()
-        self.low = max(self.low, self.total - grain * math.floor(most_shared / grain + _ROUNDING))
+        self.low = max(self.low, self.total - grain * math.floor(most_shared / grain))
         if self.low < threshold:
             shared = _shared_by_assigning(self.first, self.second, likelihood)
             if self.total - shared >= threshold and step in _MAPPINGS_AT_STEP:

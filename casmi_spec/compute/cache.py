@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import sqlite3
 import time
 import zlib
@@ -40,6 +41,11 @@ def cache_path() -> Path:
 
         folder = platformdirs.user_cache_dir("casmi-spec")
     return Path(folder).expanduser() / "cache-1.sqlite"
+
+
+def indexes_folder() -> Path:
+    """Where indexes that are too large for the cache file are kept, each in a folder of its own."""
+    return cache_path().with_name("library-indexes")
 
 
 def is_enabled() -> bool:
@@ -152,8 +158,14 @@ def entries() -> dict[str, int]:
     return _attempt(lambda database: dict(database.execute(query)), {}) if cache_path().exists() else {}
 
 
+def size_in_bytes() -> int:
+    return sum(path.stat().st_size for path in (cache_path(), *indexes_folder().rglob("*")) if path.is_file())
+
+
 def delete() -> None:
     try:
         _remove(cache_path())
+        if indexes_folder().exists():
+            shutil.rmtree(indexes_folder())
     except OSError as error:
         raise InputError(f"{cache_path()}: cannot be deleted ({error.strerror})") from None

@@ -15,13 +15,14 @@ from casmi_spec.core.files import PathLike, bare_name, refuse_overwrite, writing
 from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.masks import OTHER_SPECTRA
+from casmi_spec.data.spectra_files import is_spectra_file
 from casmi_spec.holdout.hiding import Hidden, plan_masks
-from casmi_spec.holdout.rows import copy_rows, kept_rows
+from casmi_spec.holdout.rows import KeptRows
 from casmi_spec.holdout.structures import read_structures
 from casmi_spec.io.arrow import to_ints
 from casmi_spec.io.layout import distinct_names
 from casmi_spec.io.read import Source, expand, is_path
-from casmi_spec.io.write import write_table
+from casmi_spec.io.write import is_writable, write_table
 
 
 class MaskedTable(Record):
@@ -109,9 +110,10 @@ def masks(
         *map(_counts, hidden),
     ]
     classes = [[1], [2, 3], *([3] for _ in hidden)]
+    copies = [KeptRows(source, keep, profile) for source, keep in zip(sources, kept, strict=True)]
     if truth is not None:
-        for source, keep, path in zip(sources, kept, paths, strict=True):
-            copy_rows(source, keep, str(path))
+        for copy, path in zip(copies, paths, strict=True):
+            copy.write(str(path))
         write_table(plan.truth, truth)
     in_database: list[Bools] = [np.diff(plan.hider.twins(own.texts)[0].indptr) > 0 for own in listed]
     return Masking(
@@ -128,14 +130,14 @@ def masks(
         ],
     ).carrying(
         truth=plan.truth,
-        **{name: partial(kept_rows, *own) for name, *own in zip(names, sources, kept, strict=True)},
+        **{name: copy.table for name, copy in zip(names, copies, strict=True)},
     )
 
 
 def _paths(
     output: PathLike | None, names: list[str], sources: list[Source], holdout: Source
 ) -> list[str | None]:
-    """Of the truth, and then of each table, which keeps its source's format."""
+    """Of the truth, and then of each table, which keeps its source's format if that can be written."""
     if output is None:
         return [None] * (len(names) + 1)
     folder = Path(output)
@@ -148,8 +150,14 @@ def _paths(
 
 
 def _extension(source: Source) -> str:
-    first = next(iter(expand(source)), None)
-    return Path(first).name.removeprefix(bare_name(Path(first))) if is_path(first) else ".parquet"
+    files = expand(source)
+    if (
+        files
+        and is_path(first := files[0])
+        and (is_writable(first) or (is_spectra_file(first) and len(files) == 1))
+    ):
+        return Path(first).name.removeprefix(bare_name(Path(first)))
+    return ".parquet"
 
 
 def _counts(hidden: Hidden) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from casmi_spec.chem.masses import parse_adduct
+from casmi_spec.chem.adducts import parse_adduct
 from casmi_spec.core.document import StrictModel, read_yaml, validated
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.files import PathLike

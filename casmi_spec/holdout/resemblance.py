@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem import lookup
+from casmi_spec.chem.adducts import same_adduct
 from casmi_spec.chem.likeness import likenesses
-from casmi_spec.chem.masses import parse_adduct
 from casmi_spec.core.arrays import Bools, Ints, group_any, marked, positions, run_starts
-from casmi_spec.core.errors import InputError, log
+from casmi_spec.core.errors import log
 from casmi_spec.core.results import Record
 from casmi_spec.data.structures import smiles_in
 from casmi_spec.holdout.keeping import FoldSpectra
@@ -46,14 +46,6 @@ def columns_read(profile: HoldoutProfile) -> list[str]:
     return [*profile.columns, "adduct", _ENERGY]
 
 
-def _ion(notation: str) -> tuple[int, float, int] | None:
-    try:
-        adduct = parse_adduct(notation)
-    except InputError:
-        return None
-    return adduct.copies, round(adduct.shift, 5), adduct.charge
-
-
 def _rows_where(table: Table, column: str, holds: Callable[[str], bool]) -> Bools | None:
     if column not in table:
         log.warning(f"{table.name}: has no column {column!r}, so the holdout is not matched on it")
@@ -75,12 +67,9 @@ def _traits(table: Table, profile: HoldoutProfile) -> Iterator[tuple[str, str, B
 
     for column, patterns in profile.columns.items():
         yield column, ", ".join(patterns), _rows_where(table, column, like(patterns))
-    if ions := {_ion(adduct) for adduct in profile.adducts}:
-        yield (
-            "adduct",
-            ", ".join(profile.adducts),
-            _rows_where(table, "adduct", lambda text: _ion(text) in ions),
-        )
+    if adducts := profile.adducts:
+        wanted = _rows_where(table, "adduct", lambda text: any(same_adduct(text, each) for each in adducts))
+        yield "adduct", ", ".join(adducts), wanted
     smiles = smiles_in(table)
     if profile.mass:
         (low, high), known = profile.mass, lookup.compositions(smiles.distinct())

@@ -1,7 +1,6 @@
 """`holdout split`: folds that share no structure, and a holdout drawn from one of them."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -27,7 +26,7 @@ from casmi_spec.holdout.grouping import By, groups_of
 from casmi_spec.holdout.keeping import COLUMNS_READ, FoldSpectra
 from casmi_spec.holdout.profile import ProfileSource, load_profile
 from casmi_spec.holdout.resemblance import Resemblance, choose_queries, columns_read
-from casmi_spec.holdout.rows import copy_rows, kept_rows
+from casmi_spec.holdout.rows import KeptRows, require_copyable
 from casmi_spec.holdout.structures import read_structures
 from casmi_spec.io.arrow import from_numpy, from_texts, take
 from casmi_spec.io.layout import normal_name
@@ -108,6 +107,7 @@ def split(
     mces = _checked(by, mces, folds, fold, solver_seconds)
     wanted = None if profile is None else load_profile(profile)
     refuse_overwrite([output, holdout, train], [table, profile])
+    require_copyable(table, output, holdout, train)
     optional = ["molecule_id", "spectrum_id", *COLUMNS_READ, *(columns_read(wanted) if wanted else ())]
     # Two spellings of one column must be one name to the layout.
     name = {normal_name(column): column for column in reversed([*optional, *_listed(stratify)])}
@@ -161,13 +161,13 @@ def split(
         added["spectrum_id"] = from_numpy(np.arange(1, len(data) + 1)).cast(pa.string())
     ids = {} if has_ids else {"molecule_id": take(_ids(texts), np.maximum(molecule_of_row, 0))}
     written = {
-        "folds": (output, usable, added),
-        "holdout": (holdout, query, added | ids),
-        "train": (train, usable & (fold_of_row != fold), added),
+        "folds": (output, KeptRows(table, usable, keyed_by, added)),
+        "holdout": (holdout, KeptRows(table, query, keyed_by, added | ids)),
+        "train": (train, KeptRows(table, usable & (fold_of_row != fold), keyed_by, added)),
     }
-    for path, keep, columns in written.values():
+    for path, kept in written.values():
         if path is not None:
-            copy_rows(table, keep, path, columns)
+            kept.write(path)
     gaps = {column: imbalance(fold_of_row[usable], own[usable], folds) for column, own in strata.items()}
     return Split(
         signature=signature,
@@ -193,8 +193,8 @@ def split(
         n_with_other_spectra=len(np.intersect1d(molecule_of_row[query], molecule_of_row[rows[spare]])),
         resemblance=resemblance,
         effort=effort,
-        outputs=[str(path) for path, *_ in written.values() if path is not None],
-    ).carrying(**{name: partial(kept_rows, table, *own) for name, (_, *own) in written.items()})
+        outputs=[str(path) for path, _ in written.values() if path is not None],
+    ).carrying(**{name: kept.table for name, (_, kept) in written.items()})
 
 
 def _listed(columns: Sequence[str]) -> Sequence[str]:

@@ -8,8 +8,7 @@ from casmi_spec.chem.twins import twins_between
 from casmi_spec.core.arrays import Bools, Ints, marked
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.structures import smiles_in
-from casmi_spec.data.truth import Truth, alternatives
+from casmi_spec.data.truth import Truth, answers_in
 from casmi_spec.io.arrow import Coded
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.read import Source, read_table
@@ -43,7 +42,7 @@ def read_mask(source: Source | None) -> list[str]:
     if source is None:
         return []
     table = read_table(source, Layout(("smiles",)), "mask", only_ours=True).require_rows()
-    cells = [alternatives(cell) or [""] for cell in smiles_in(table).objects()]
+    cells = [cell or [""] for cell in answers_in(table)]
     outline = lookup.outlines(text for cell in cells for text in cell)
     for row, cell in enumerate(cells):
         if all(outline[text].status != "ok" for text in cell):

@@ -13,7 +13,7 @@ from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.stamp import stamped
 from casmi_spec.io.arrow import Coded, from_texts
 from casmi_spec.io.read import Source
-from casmi_spec.io.write import write_table
+from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.pool.answers import read_mask, without
 from casmi_spec.pool.output import PoolCounts, candidates_table
 from casmi_spec.pool.sources import StructureSources, open_tables, paths_of, source_names
@@ -65,6 +65,7 @@ def build(
     signature = sign(profile)
     if not channel.strip():
         raise InputError("the channel's name is empty; give one, such as 'pool'")
+    require_writable(output)
     tables = open_tables(structures, profile)
     refuse_overwrite([output], [*paths_of(tables), molecules, ids, mask])
     windows, masked = Windows.of(read_molecules(molecules), ids, ppm, floor_mda), read_mask(mask)

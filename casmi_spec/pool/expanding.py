@@ -16,7 +16,7 @@ from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.io.read import Source
-from casmi_spec.io.write import write_table
+from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.pool.analogues import Products
 from casmi_spec.pool.answers import hits, is_answer, read_mask, without
 from casmi_spec.pool.operators import SHIPPED, load_operators
@@ -103,6 +103,7 @@ def expand(
     profile = profile_named(metric)
     signature = sign(profile, seed=None if truth is None else seed)
     chosen = load_operators(operators).chosen([only] if isinstance(only, str) else only)
+    require_writable(output)
     tables = open_tables(structures, profile)
     refuse_overwrite([output], [*paths_of(tables), molecules, ids, truth, mask, operators or SHIPPED])
     windows, masked = Windows.of(read_molecules(molecules), ids, ppm, floor_mda), read_mask(mask)

@@ -12,7 +12,7 @@ from casmi_spec.chem import lookup
 from casmi_spec.core.errors import InputError, clipped, counted, examples, log
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.stamp import has_trusted_keys
+from casmi_spec.data.stamp import streams_trusted_keys
 from casmi_spec.data.structures import smiles_in
 from casmi_spec.io.arrow import Coded, from_numpy, take
 from casmi_spec.io.layout import Layout
@@ -72,10 +72,9 @@ class StructureTable:
     def pieces(self, profile: MetricProfile, counts: Counter[str]) -> Iterator[pa.Table]:
         """The readable rows of a plain table. `counts` gains the number of all its rows."""
         n_rows = n_unread = 0
-        first_unread, keyed = "", None
+        first_unread, keyed = "", streams_trusted_keys(self.source, profile)
         for table in stream_table(self.source, _LAYOUT, self.name):
             refuse_unchecked_index(table)
-            keyed = has_trusted_keys(table, profile) if keyed is None else keyed
             smiles = smiles_in(table)
             key = table.text("key") if keyed else Coded.constant("", len(table))
             texts = smiles.distinct()

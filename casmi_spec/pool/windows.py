@@ -66,7 +66,7 @@ class Windows:
     def of(cls, molecules: Molecules, ids: Ids | None, ppm: float, floor_mda: float) -> "Windows":
         require_widths(ppm, floor_mda)
         if ids is not None and not isinstance(ids, list | tuple | set | frozenset):
-            ids = read_ids(ids)
+            ids = read_ids(ids, may_be_empty=True)
         chosen = sorted(set(molecules.ids if ids is None else ids))
         if absent := sorted(set(chosen).difference(molecules.ids)):
             raise InputError(

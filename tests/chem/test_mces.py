@@ -8,7 +8,7 @@ import pytest
 import casmi_spec
 from casmi_spec.chem import mces, neighbours
 from casmi_spec.chem.mces_bounds import Bounds
-from casmi_spec.chem.mces_bracket import bracket_of
+from casmi_spec.chem.mces_bracket import brackets_of
 from casmi_spec.chem.neighbours import NeighbourSearch
 from casmi_spec.core.arrays import connected_groups
 from casmi_spec.holdout import leaks, masks
@@ -85,11 +85,23 @@ def test_the_bracket_holds_the_distance_even_at_the_threshold(exact, above):
     for one, other in PAIRS:
         threshold = exact[one, other] + above
         low, high = map(
-            float, bracket_of(mces.pair_text(STRUCTURES[one], STRUCTURES[other]), threshold).split()
+            float, brackets_of([mces.pair_text(STRUCTURES[one], STRUCTURES[other])], threshold)[0].split()
         )
         assert low <= exact[one, other] <= high
         settled += low >= threshold or high < threshold
     assert settled > 0.8 * len(PAIRS)
+
+
+def test_a_bracket_does_not_depend_on_the_pairs_beside_it():
+    pairs = [mces.pair_text(*pair) for pair in combinations([*STRUCTURES[-6:], STEROID, ABIETANE], 2)]
+    assert brackets_of(pairs, 10) == [brackets_of([pair], 10)[0] for pair in pairs]
+
+
+@pytest.mark.parametrize("form", ["[2H]C([2H])([2H])C([2H])([2H])CCO", "CCCCO.Cc1ccc(cc1)S(=O)(=O)O"])
+def test_labels_and_counter_ions_hide_no_neighbour(form):
+    for one, other in ((form, "CCCCN"), ("CCCCN", form)):
+        assert [leak.mces_at_most for leak in leaks({"smiles": [one]}, {"smiles": [other]}, 3).leaks] == [2]
+        assert masks({"smiles": [one]}, {"smiles": [other]}, mces=3).tables[1].hidden_neighbours == 1
 
 
 @pytest.mark.parametrize("threshold", [1, 2.5, 4, 6])

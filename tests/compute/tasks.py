@@ -1,6 +1,7 @@
 """Tasks for worker processes to import."""
 
 import os
+import time
 from pathlib import Path
 
 
@@ -14,3 +15,10 @@ def dies_on_poison(text, marker):
         Path(marker).touch()
         os._exit(1)
     return text.upper()
+
+
+def waits(text, folder):
+    """Leaves a file named after its process, and then takes a while."""
+    Path(folder, str(os.getpid())).touch()
+    time.sleep(60)
+    return text

@@ -1,11 +1,13 @@
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 import rdkit
 
 import casmi_spec
+from casmi_spec.chem import lookup
 from casmi_spec.compute import cache, workers
 
 ETHANOL = "LFQSCWFLJHTTHZ"
@@ -98,3 +100,48 @@ for n in range(50):
     writers = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abc"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert sum(casmi_spec.cache_info().entries.values()) == 150
+
+
+def test_a_locked_cache_is_waited_for_once(monkeypatch, caplog):
+    casmi_spec.key("CCO")
+    monkeypatch.setattr(cache, "_LOCK_SECONDS", 0.01)
+    waits, connect = [], sqlite3.connect
+    with closing(connect(cache.cache_path())) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(
+            sqlite3, "connect", lambda path, timeout: waits.append(timeout) or connect(path, timeout)
+        )
+        assert [casmi_spec.key("CCO") for _ in range(3)] == [ETHANOL] * 3
+    assert waits == [0.01, 0, 0, 0, 0, 0]
+    assert caplog.text.count("is locked by another program") == 1
+    assert sum(casmi_spec.cache_info().entries.values()) == 1
+
+
+def test_a_full_disk_loses_only_what_could_not_be_stored(monkeypatch, caplog):
+    casmi_spec.key("CCO")
+    connect = sqlite3.connect
+
+    def without_room(path, **options):
+        database = connect(path, **options)
+        database.execute("PRAGMA max_page_count = 1")
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", without_room)
+    assert set(lookup.flat_smiles(f"OCC {'x' * size}" for size in range(500)).values()) == {"CCO"}
+    assert "disk is full" in caplog.text
+    assert sum(casmi_spec.cache_info().entries.values()) == 1
+
+
+def test_without_the_cache_a_dataset_computes_nothing_twice(monkeypatch):
+    computed, run = [], workers.run
+
+    def recorded(task, texts, *rest):
+        computed.extend((task.name, text) for text in texts)
+        return run(task, texts, *rest)
+
+    monkeypatch.setattr(workers, "run", recorded)
+    rows = {"molecule_id": ["m"] * 3, "smiles": ["CC=O", "C=CO", "CCN"], "score": [3, 2, 1]}
+    with casmi_spec.settings(cache=False):
+        dataset = casmi_spec.load_dataset(rows, {"molecule_id": ["m"], "smiles": ["C=CO"]})
+    assert (dataset.pool.n_candidates, dataset.answers.hit.sum()) == (2, 1)
+    assert len(computed) == len(set(computed)) > 3

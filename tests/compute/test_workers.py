@@ -1,16 +1,20 @@
+import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 
 import casmi_spec
-from casmi_spec.compute import cache
+from casmi_spec.compute import cache, cluster
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
-from casmi_spec.core.errors import WorkerDiedError
+from casmi_spec.compute.workers import LocalWorkers
+from casmi_spec.core.errors import InputError, WorkerDiedError
+from tests.helpers import ROOT
 
 TEXTS = [f"t{index}" for index in range(40)]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
@@ -96,3 +100,61 @@ def test_a_bar_is_drawn_on_a_terminal_only():
     )
     assert b"slow work" in os.read(ours, 2**16)
     assert subprocess.run([sys.executable, "-c", SLOW_WORK], capture_output=True, check=True).stderr == b""
+
+
+WAITING = """
+import sys, casmi_spec
+from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
+with casmi_spec.settings(jobs=2, cache=False):
+    compute(Task("test", "tests.compute.tasks:waits", 1.0, (sys.argv[1],)), "ab")
+"""
+
+
+@posix_only
+def test_no_worker_outlives_a_terminated_run(tmp_path):
+    process = subprocess.Popen([sys.executable, "-c", WAITING, tmp_path], cwd=ROOT, stdout=subprocess.PIPE)
+    wait_until(lambda: any(tmp_path.iterdir()))
+    process.terminate()
+    # The pipe closes when the last process that inherited it has gone.
+    assert process.communicate(timeout=15)[0] == b""
+
+
+def test_workers_that_cannot_start_leave_the_work_to_this_process(monkeypatch, caplog):
+    def no_room(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(LocalWorkers, "executor", no_room)
+    with casmi_spec.settings(jobs=2, cache=False):
+        used = compute(Task("test", "tests.compute.tasks:process_id", 1.0), TEXTS)
+    assert set(used.values()) == {str(os.getpid())}
+    assert "No space left" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"), [("worker", "has no worker left"), ("scheduler", "no longer answers")]
+)
+def test_a_cluster_that_is_lost_ends_the_run_with_a_message(tmp_path, monkeypatch, lost, message):
+    pytest.importorskip("distributed")
+    scheduler = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--port", "0", "--no-dashboard"]
+    worker = [sys.executable, "-m", "distributed.cli.dask_worker", "--no-nanny", "--no-dashboard"]
+    where, busy = tmp_path / "scheduler.json", tmp_path / "busy"
+    options = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", where]
+    started = {
+        name: subprocess.Popen([*command, *options], cwd=ROOT, stderr=subprocess.DEVNULL)
+        for name, command in (("scheduler", scheduler), ("worker", worker))
+    }
+    busy.mkdir()
+    threading.Thread(target=lambda: wait_until(lambda: any(busy.iterdir())) or started[lost].kill()).start()
+    try:
+        wait_until(lambda: where.exists() and where.read_text().endswith("}"))
+        with (
+            pytest.raises(InputError, match=message),
+            cluster.cluster_workers(json.loads(where.read_text())["address"]) as workers,
+        ):
+            monkeypatch.setattr(cluster, "_WAIT_SECONDS", 2)
+            compute(Task("test", "tests.compute.tasks:waits", 1.0, (str(busy),)), "ab", workers)
+    finally:
+        for process in started.values():
+            process.kill()
+            process.wait()

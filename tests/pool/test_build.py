@@ -148,3 +148,34 @@ def test_a_pool_past_the_limit_is_refused(monkeypatch, out):
     monkeypatch.setattr(limits, "POOL_ROWS", 200)
     with pytest.raises(InputError, match="limit of 200 rows"):
         pool.build(EXAMPLE / "truth.csv", EXAMPLE / "molecules.csv", out)
+
+
+def test_a_molecule_may_have_several_adducts_and_an_unknown_one_costs_only_its_own_pool():
+    spectra = table(
+        "spectrum_id,molecule_id,precursor_mz,adduct",
+        ("1", "a", 96.0444, "[M+H]+"),
+        ("2", "a", 94.0298, "[M-H]-"),
+        ("3", "a", 96.0444, "[M+H]+"),
+        ("4", "b", 96.0444, "unknown"),
+        ("5", "c", 96.0444, "unknown"),
+        ("6", "c", 154.0510, "[M+Ac-H]-"),
+    )
+    result = pool.build({"smiles": [PYRIDONE, "CCO"]}, spectra)
+    rows = result.to_arrow().select(["molecule_id", "smiles", "role"]).to_pylist()
+    assert [tuple(row.values()) for row in rows] == [("a", PYRIDONE, "database"), ("c", PYRIDONE, "database")]
+    assert (list(result.without_window), result.size.n_empty, result.output) == (["b"], 1, None)
+
+
+def test_a_mask_hides_the_parent_of_a_salt(queries):
+    result = pool.build(
+        {"smiles": [PYRIDINOL, OTHER_PYRIDINOL]}, queries(m=PYRIDONE), mask={"smiles": [f"{PYRIDONE}.Cl"]}
+    )
+    assert result.to_arrow()["smiles"].to_pylist() == [OTHER_PYRIDINOL]
+
+
+@pytest.mark.parametrize("command", [["build"], ["expand"], ["expand", "--truth", "truth.csv"]])
+def test_an_empty_rescue_list_gives_no_candidates(cli, workdir, command):
+    Path("rescue.csv").write_text("molecule_id\n")
+    data = "--structures", "truth.csv", "--molecules", "molecules.csv", "--ids", "rescue.csv"
+    assert cli("pool", *command, *data, "-o", "none.csv").status == 0
+    assert [line[:26] for line in Path("none.csv").read_text().splitlines()] == ["molecule_id,channel,smiles"]
