@@ -25,6 +25,7 @@ def run(bench):
     cache = bench.empty_cache()
     against_every_pair(bench, answers[:20], random.Random(0).sample(natural, 60))
     against_the_database(bench, answers, cache)
+    every_neighbour(bench)
     at_the_contests_size(bench, random.Random(0).sample(natural, 20_000), bench.empty_cache())
 
 
@@ -46,7 +47,7 @@ def against_every_pair(bench, holdout, train):
     assert ours.result == baseline.result
     assert 0 < len(ours.result) < len(holdout)
     work = f"`leaks(mces=10)`, {len(holdout)} x {len(train)}, one core, cold"
-    bench.record(work, ours, baseline=baseline, against="myopic-mces on every pair", target="10x")
+    bench.record(work, ours, baseline=baseline, against="myopic-mces on every pair")
 
 
 def against_the_database(bench, answers, cache):
@@ -55,9 +56,7 @@ def against_the_database(bench, answers, cache):
     call = "holdout", "leaks", "--holdout", holdout, "--train", train
     twins = bench.cli(*call, cache=bench.empty_cache())
     size = f"{twins.result['n_molecules']} x {twins.result['n_train_structures']:,}"
-    bench.record(
-        f"`holdout leaks`, {size}, cold: {twins.result['n_twins']} twins", twins, target="about 60 s"
-    )
+    bench.record(f"`holdout leaks`, {size}, cold: {twins.result['n_twins']} twins", twins)
     cold = bench.cli(*call, "--mces", THRESHOLD, cache=cache)
     assert cold.result["n_twins"] == twins.result["n_twins"]
     found = f"{cold.result['n_leaking']} leak, {cold.result['effort']['solver']} pairs reach the solver"
@@ -66,6 +65,26 @@ def against_the_database(bench, answers, cache):
     warm = bench.api(expression, cache=cache)
     assert warm.result == cold.result
     bench.record(f"`leaks(mces=10)`, {size}, warm", warm, baseline=cold, against="cold")
+
+
+def every_neighbour(bench):
+    folder, holdout = bench.data / "massbank", bench.scratch / "held.csv"
+    header, *rows = (folder / "truth.csv").read_text().splitlines()
+    holdout.write_text("\n".join([header, *random.Random(0).sample(rows, 250)]))
+    tables = (
+        "--holdout",
+        holdout,
+        "--train",
+        folder / "train.parquet",
+        "--pool",
+        folder / "structures.parquet",
+    )
+    options = "--mces", THRESHOLD, "--external-queries", "-o", bench.scratch / "hardened"
+    cold = bench.cli("holdout", "masks", *tables, *options, cache=bench.empty_cache())
+    hidden = cold.result["tables"][-1]["hidden_neighbours"]
+    bench.record(
+        f"`holdout masks --mces 10`, 250 molecules against `massbank`, cold: {hidden:,} neighbours", cold
+    )
 
 
 def simulated_train(natural):

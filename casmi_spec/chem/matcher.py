@@ -99,10 +99,13 @@ def having_key(
     rows: Grouped, answers: Grouped, accepted: Sequence[Collection[str]], profile: MetricProfile
 ) -> Bools:
     """Which rows have one of the keys `accepted` for their group, which are the keys of its `answers`."""
-    right = np.zeros(len(rows.text), dtype=bool)
-    for row, key in keys_if_alike(rows, answers, profile).items():
-        right[row] = key in accepted[rows.group[row]]
-    return right
+    suspects = rows.alike(answers)
+    # An answer's own spelling needs no key.
+    spelled = set(zip(answers.group.tolist(), answers.written(), strict=True))
+    labels = list(zip(rows.group[suspects].tolist(), rows.rows(suspects).written(), strict=True))
+    key = lookup.keys((text for group, text in labels if (group, text) not in spelled), profile)
+    right = [(group, text) in spelled or key[text] in accepted[group] for group, text in labels]
+    return marked(suspects[np.array(right, dtype=bool)], len(rows.text))
 
 
 def first_with_key(

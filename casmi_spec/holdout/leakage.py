@@ -32,7 +32,7 @@ class Leak(Record):
 
 
 class Leaks(Result):
-    """The holdout molecules that a training table holds, or nearly holds."""
+    """The holdout molecules that a training table holds, or nearly holds. Its table is `leaks`."""
 
     passed: bool
     n_molecules: int
@@ -136,4 +136,4 @@ def leaks(
         effort=effort,
         leaks=listed,
         shared_scaffolds=shared,
-    )
+    ).carrying(leaks=lambda: {name: [getattr(leak, name) for leak in listed] for name in Leak.model_fields})

@@ -142,6 +142,6 @@ def test_without_the_cache_a_dataset_computes_nothing_twice(monkeypatch):
     monkeypatch.setattr(workers, "run", recorded)
     rows = {"molecule_id": ["m"] * 3, "smiles": ["CC=O", "C=CO", "CCN"], "score": [3, 2, 1]}
     with casmi_spec.settings(cache=False):
-        dataset = casmi_spec.load_dataset(rows, {"molecule_id": ["m"], "smiles": ["C=CO"]})
-    assert (dataset.pool.n_candidates, dataset.answers.hit.sum()) == (2, 1)
+        dataset = casmi_spec.load_dataset(rows, {"molecule_id": ["m"], "smiles": ["CCN"]})
+        assert (dataset.pool.n_candidates, dataset.answers.hit.sum()) == (2, 1)
     assert len(computed) == len(set(computed)) > 3

@@ -1,5 +1,6 @@
 import csv
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -177,3 +178,11 @@ def test_wrong_calls_write_nothing(tmp_path, options, message):
     with pytest.raises(casmi_spec.InputError, match=message):
         split({"smiles": NATURAL}, tmp_path / "folds.csv", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_holdout_profile_from_0_1_0_still_opens():
+    like = split(
+        spectra(), folds=2, profile=Path(__file__).with_name("stored-0.1.0") / "profile.yaml"
+    ).resemblance
+    assert (like.profile, like.molecules_matching, like.spectra_wanted) == ("mine", 2, (1, 3, 16))
+    assert [trait.in_holdout for trait in like.traits] == [1] * 5

@@ -21,7 +21,9 @@ molecules = click.option(
 ids = click.option(
     "--ids", type=options.INPUT, help="Only the molecules in this table, such as a rescue list."
 )
-mask = click.option("--mask", type=options.INPUT, help="Hide every structure that has a key of this table.")
+mask = click.option(
+    "--mask", type=options.INPUT, help="Hide the structures of this table, in any form or salt."
+)
 
 
 @click.group("pool", cls=Group)
@@ -63,7 +65,7 @@ def index(**arguments: Any) -> object:
 def build(**arguments: Any) -> object:
     """List each molecule's structures within a mass window.
 
-    There is one row a key, with the sources that hold it. Every score is 0.
+    Each structure has one row, with the sources that hold it. Every score is 0.
 
     \b
     Example:
@@ -97,9 +99,9 @@ def build(**arguments: Any) -> object:
 @options.floor_mda
 @options.metric
 def sweep(candidates: tuple[str, ...], **arguments: Any) -> object:
-    """Set coverage against pool size, over mass windows and unions of sources.
+    """Show how often pools hold the answer, and how large they are, by window and source.
 
-    It marks the knee, where recall stops rising faster than 1/n falls. --html plots it.
+    It marks the knee: the window past which pools grow faster than answers are gained. --html plots it.
 
     \b
     Example:
@@ -126,8 +128,8 @@ def sweep(candidates: tuple[str, ...], **arguments: Any) -> object:
 def expand(**arguments: Any) -> object:
     """Make the one-step analogues of known structures that fall in each molecule's window.
 
-    The output is an `analog` channel with parent and operator. Reach is reported by operator, beside dilution.
-    To measure it on class 3 queries, give the answers as both --truth and --mask.
+    The output is a channel called `analog`, with the parent and the operator of each analogue. To measure how
+    many novel compounds it would reach, give the answers as both --truth and --mask.
 
     \b
     Example:

@@ -1,17 +1,27 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.masking import Masking
 from casmi_spec.report.page import Block, Page, PageTable, Text
+from casmi_spec.report.pages.leaks import NEIGHBOUR, TWIN, timed_out_note
 
 
 def page(result: Masking) -> Page:
+    truth = result.truth or "the table `truth`"
     blocks: list[Block] = [
-        Text(f"Masks for {counted(result.n_molecules, 'molecule')}", "headline"),
+        Text(f"The masks for {counted(result.n_molecules, 'molecule')} are ready", "headline"),
+        Text(
+            "Run your engines once for each class, with that class's tables in place of the originals. Then give "
+            f"the three runs to `casmi-spec evaluate --masks`, with {truth} as the truth."
+        ),
+        Text(
+            "In class 1 the library has other spectra of the molecule. In class 2 only its structure is known. "
+            "In class 3 it is in no library and no table of structures."
+        ),
         PageTable(
-            "Rows kept and hidden",
+            "Rows kept, and rows hidden as",
             ["table", "for class", "kept", "queries", "twins", "neighbours", "unreadable"],
             [
                 (
-                    table.path,
+                    table.path or table.name,
                     " and ".join(map(str, table.classes)),
                     table.n_rows,
                     table.hidden_queries,
@@ -21,14 +31,22 @@ def page(result: Masking) -> Page:
                 )
                 for table in result.tables
             ],
+            name="hidden",
         ),
-        Text(f"With other spectra, and so measured in class 1: {result.n_with_other_spectra:,}."),
-        Text("No pool was given, so class 3 is not masked; add --pool.", "warning")
-        if result.n_in_pool is None
-        else Text(f"In a pool, which classes 1 and 2 search whole: {result.n_in_pool:,}."),
+        Text(f"A query is a holdout spectrum or a copy of its peaks. {TWIN}", "note"),
     ]
-    if result.n_timed_out:
-        blocks.append(
-            Text(f"{counted(result.n_timed_out, 'pair')} timed out, which counts as near.", "warning")
+    if result.mces is not None:
+        blocks.append(Text(f"A neighbour is at an MCES distance below {result.mces:g}. {NEIGHBOUR}", "note"))
+    blocks.append(
+        Text(
+            f"Class 1 is measured on the {counted(result.n_with_other_spectra, 'molecule')} of which the library "
+            "holds a spectrum besides the queries.",
+            "plain" if result.n_with_other_spectra else "warning",
         )
-    return Page.of("Masks", [*blocks, Text(f"Score the three runs against {result.truth}.", "note")])
+    )
+    if result.n_in_pool is None:
+        blocks.append(Text("No table of structures was masked for class 3; give yours as --pool.", "warning"))
+    else:
+        held = counted(result.n_in_pool, "molecule")
+        blocks.append(Text(f"The tables of structures, which classes 1 and 2 search whole, hold {held}."))
+    return Page.of("Masks", [*blocks, *timed_out_note(result.n_timed_out)])

@@ -1,48 +1,59 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.pool.expanding import PoolExpansion, Yield
-from casmi_spec.report.page import Block, Cell, Number, Page, PageTable, Text, shown, span
-from casmi_spec.report.pages.built_pool import size_blocks
+from casmi_spec.report.page import Block, Cell, Page, PageTable, Text, estimate, number, shown
+from casmi_spec.report.pages.built_pool import size_blocks, window_blocks, written_to
+
+_TERMS = (
+    "An analogue is one reaction step from a known structure, its parent. Dilution is how many times larger the "
+    "pools become. Known reach is the share of the pools' known structures that are one step from another."
+)
+_TERMS_WITH_TRUTH = (
+    "Reach is the share of answers that are one step from a known structure. The last column counts only the "
+    "answers that no other operator reaches."
+)
 
 
-def _dilution(of: Yield) -> Number | None:
-    return None if of.dilution is None else Number(f"{of.dilution:.2f}x")
+def _verdict(result: PoolExpansion) -> list[Block]:
+    overall = result.overall
+    made = f"{counted(overall.n_analogues, 'analogue')} for {counted(result.n_molecules, 'molecule')}"
+    blocks: list[Block] = [Text(f"{made} within {result.ppm:g} ppm{written_to(result.output)}", "headline")]
+    if overall.dilution is not None:
+        blocks.append(
+            Text(
+                f"They make the pools {overall.dilution:.1f} times as large. Have an engine score them next."
+            )
+        )
+    if overall.reach is not None:
+        reach = estimate(overall.reach, result.reach_ci, ".1%")
+        blocks.append(
+            Text(
+                f"Their reach, with its 95% interval, is {shown(reach)} of the answers. The share of pools that hold "
+                f"their answer goes from {result.coverage_before:.1%} to {result.coverage_after:.1%}."
+            )
+        )
+    elif overall.known_reach is not None:
+        advice = "New compounds are harder to reach; give --truth to measure that on your own molecules."
+        blocks.append(Text(f"Reach of known structures is {overall.known_reach:.1%}. {advice}"))
+    return blocks
 
 
 def page(result: PoolExpansion) -> Page:
-    overall, has_truth = result.overall, result.overall.reach is not None
+    has_truth = result.overall.reach is not None
+    columns = ["operator", "parents", "analogues", "dilution", "known reach"]
+    if has_truth:
+        columns += ["reach", "reached by it alone"]
 
     def row(name: str, of: Yield, sole: float | None) -> list[Cell]:
-        return [
-            name,
-            of.n_parents,
-            of.n_analogues,
-            _dilution(of),
-            of.known_reach,
-            *[of.reach, sole] * has_truth,
-        ]
+        cells: list[Cell] = [name, of.n_parents, of.n_analogues, number(of.dilution, ".2f", "x")]
+        cells += [number(share, ".1%") for share in (of.known_reach, of.reach, sole)]
+        return cells[: len(columns)]
 
-    reach = (
-        f"Reach {shown(overall.reach)} (95% interval {span(result.reach_ci)})"
-        if has_truth
-        else f"Reach of known structures {shown(overall.known_reach)}"
-    )
-    blocks: list[Block] = [
-        Text(f"{reach} at a dilution of {shown(_dilution(overall))}", "headline"),
-        Text(
-            f"{counted(overall.n_analogues, 'analogue')} for {counted(result.n_molecules, 'molecule')} "
-            f"within {result.ppm:g} ppm, in {result.output}"
-        ),
-        Text(f"Coverage goes from {shown(result.coverage_before)} to {shown(result.coverage_after)}.")
-        if has_truth
-        else Text("Known structures are easier to reach than new ones; --truth measures your own.", "note"),
-        PageTable(
-            "Operators",
-            ["operator", "parents", "analogues", "dilution", "known reach", *["reach", "alone"] * has_truth],
-            [
-                *(row(name, of, of.sole_reach) for name, of in result.operators.items()),
-                row("all", overall, None),
-            ],
-        ),
-        *size_blocks({"known": result.known, "with analogues": result.expanded}, result.n_masked),
+    rows = [row(name, of, of.sole_reach) for name, of in result.operators.items()]
+    blocks = [
+        *_verdict(result),
+        PageTable("Operators", columns, [*rows, row("all", result.overall, None)]),
+        Text(f"{_TERMS} {_TERMS_WITH_TRUTH}" if has_truth else _TERMS, "note"),
+        *size_blocks({"known structures": result.known, "with analogues": result.expanded}, result.n_masked),
+        *window_blocks(result.without_window),
     ]
     return Page.of("Pool expansion", blocks)

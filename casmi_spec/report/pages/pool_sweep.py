@@ -3,55 +3,72 @@ from typing import TYPE_CHECKING
 
 from casmi_spec.core.errors import counted
 from casmi_spec.pool.sweeping import PoolSweep, SweepPoint
-from casmi_spec.report.page import Block, Cell, Chart, Number, Page, PageTable, Text
-from casmi_spec.report.pages.built_pool import size_cells
+from casmi_spec.report.page import Block, Cell, Chart, Page, PageTable, Text, number
+from casmi_spec.report.pages.built_pool import size_cells, window_blocks
 from casmi_spec.report.pages.common import GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+_TERMS = (
+    "Coverage is the share of molecules whose pool holds the answer. MRR, the mean reciprocal rank, is the mean of "
+    '1 over the answer\'s rank, and "no skill" is the MRR of pools in random order. The knee is the narrowest '
+    "window past which pools grow faster than answers are gained."
+)
+
+
+def _verdict(result: PoolSweep) -> list[Block]:
+    knees: list[Block] = [
+        Text(
+            f"{knee.sources}: the knee is at {knee.ppm:g} ppm (but at least {result.floor_mda:g} mDa), where "
+            f"{knee.coverage:.1%} of the pools hold their answer, among {knee.size.mean:,.1f} candidates on average",
+            "headline",
+        )
+        for knee in result.points
+        if knee.knee
+    ]
+    if not knees:
+        return [Text("No answer is found in any window, so there is no knee; check the sources.", "warning")]
+    measured = f"This was measured on {counted(result.n_molecules, 'molecule')}."
+    return [
+        *knees,
+        Text(f"{measured} If their precursors are as accurate as yours, use that --ppm in `pool build`."),
+    ]
+
+
 def page(result: PoolSweep) -> Page:
-    has_scores = result.channel is not None
     unions = {name: list(points) for name, points in groupby(result.points, lambda point: point.sources)}
-    columns = ["ppm", "coverage", "mean n", "median n", "no skill"]
-    columns += [f"recall@{result.cutoff}", "MRR", "scored"] * has_scores
+    columns = ["ppm", "coverage", "mean size", "median size", "no skill"]
+    if result.channel is not None:
+        columns += [f"recall@{result.cutoff}", "MRR", "scored"]
 
     def row(point: SweepPoint) -> list[Cell]:
-        return [
-            Number(f"{point.ppm:g}"),
-            point.coverage,
-            *size_cells(point.size),
-            point.no_skill_mrr,
-            *[point.recall, point.mrr, point.scored] * has_scores,
-            "knee" if point.knee else "",
-        ]
+        cells = [number(point.ppm, "g"), point.coverage, *size_cells(point.size), point.no_skill_mrr]
+        cells += [point.recall, point.mrr, point.scored]
+        return [*cells[: len(columns)], "knee" if point.knee else ""]
 
-    knees = [point for point in result.points if point.knee]
-    blocks: list[Block] = [
+    blocks = [
+        *_verdict(result),
         *(
-            Text(
-                f"{knee.sources}: the knee is at {knee.ppm:g} ppm (but at least {result.floor_mda:g} mDa), "
-                f"with coverage {knee.coverage:.4f} "
-                f"and {knee.size.mean:,.1f} candidates a molecule",
-                "headline",
-            )
-            for knee in knees
-        ),
-        *[Text("No pool gets an answer into the slots, so there is no knee.", "warning")] * (not knees),
-        *(
-            PageTable(name, [*columns, ""], [row(point) for point in points])
+            PageTable(name, [*columns, "mark"], [row(point) for point in points])
             for name, points in unions.items()
         ),
-        Chart("Coverage against pool size", lambda axes: _draw(axes, unions, result)),
-        Text(
-            f"On {counted(result.n_molecules, 'molecule')}.",
-            "note",
-        ),
+        Text(_TERMS, "note"),
     ]
-    if has_scores:
-        blocks.append(Text(f"Ranked by {result.channel}; candidates with no score tie for last.", "note"))
-    return Page.of("Pool sweep", blocks)
+    if result.channel is not None:
+        blocks.append(
+            Text(
+                f"The pools were ranked by {result.channel}. Recall@{result.cutoff} is the share of answers among its "
+                f'first {result.cutoff}, and "scored" is the share of candidates that it scored. The others tie '
+                "for last place.",
+                "note",
+            )
+        )
+    blocks.append(
+        Chart("Coverage against pool size", lambda axes: _draw(axes, unions, result), name="coverage")
+    )
+    return Page.of("Pool sweep", [*blocks, *window_blocks(result.without_window)])
 
 
 def _draw(axes: "Axes", unions: dict[str, list[SweepPoint]], result: PoolSweep) -> None:
@@ -69,4 +86,4 @@ def _draw(axes: "Axes", unions: dict[str, list[SweepPoint]], result: PoolSweep) 
     if result.channel is not None:
         legend[axes.plot([], [], "--", color=GREY)[0]] = f"recall@{result.cutoff}"
     axes.legend(list(legend), list(legend.values()), frameon=False)
-    axes.set(xlabel="mean candidates a molecule", ylabel="coverage", ylim=(0, 1.05))
+    axes.set(xlabel="mean number of candidates in a pool", ylabel="coverage", ylim=(0, 1.05))

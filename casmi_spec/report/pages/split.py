@@ -4,53 +4,65 @@ from casmi_spec.core.errors import counted
 from casmi_spec.holdout.resemblance import Resemblance
 from casmi_spec.holdout.splitting import Split
 from casmi_spec.report.page import Block, Page, PageTable, Text
-from casmi_spec.report.pages.leaks import effort_note
+from casmi_spec.report.pages.leaks import effort_notes
 
 
 def page(result: Split) -> Page:
-    by = result.by if result.mces is None else f"MCES {result.mces:g}"
+    shared = {"key": "compound", "scaffold": "ring scaffold"}.get(result.by)
+    shared = shared or f"neighbours at an MCES distance below {result.mces:g}"
+    stratified = list(result.folds[0].imbalance)
     blocks: list[Block] = [
-        Text(f"{counted(result.n_molecules, 'structure')} in {len(result.folds)} folds, by {by}", "headline"),
         Text(
-            f"{counted(result.n_groups, 'group')}; the largest has {counted(result.largest_group, 'structure')}."
+            f"{counted(result.n_molecules, 'compound')} in {len(result.folds)} folds that share no {shared}",
+            "headline",
+        ),
+        Text(
+            f"The holdout is {counted(result.n_queries, 'row')} of {counted(result.n_holdout_molecules, 'compound')} "
+            f"from fold {result.holdout_fold}. For {result.n_with_other_spectra:,} of these compounds the table "
+            "has another spectrum, which a library search could find. To hide the holdout from your engines, "
+            "give it and the whole table to `casmi-spec holdout masks`."
         ),
         PageTable(
             "",
-            [
-                "fold",
-                "structures",
-                "rows",
-                *(f"imbalance of {column}" for column in result.folds[0].imbalance),
-            ],
+            ["fold", "compounds", "rows", *(f"imbalance of {column}" for column in stratified)],
             [(fold.fold, fold.n_molecules, fold.n_rows, *fold.imbalance.values()) for fold in result.folds],
-        ),
-        Text(
-            f"The holdout is {counted(result.n_queries, 'row')} of "
-            f"{counted(result.n_holdout_molecules, 'structure')}, from fold {result.holdout_fold}."
+            name="sizes",
         ),
     ]
+    if stratified:
+        meaning = (
+            "Imbalance is the share of a fold's rows that would need another value to match the whole table."
+        )
+        blocks.append(Text(meaning, "note"))
+    if result.largest_group > 1:
+        groups, largest = counted(result.n_groups, "group"), counted(result.largest_group, "compound")
+        blocks.append(
+            Text(f"Related compounds stay together in {groups}, of which the largest has {largest}.")
+        )
     if result.resemblance:
         blocks += _resemblance(result.resemblance)
     if result.n_unreadable_rows:
-        blocks.append(Text(f"Left out: {counted(result.n_unreadable_rows, 'unreadable row')}.", "warning"))
+        rows = counted(result.n_unreadable_rows, "row")
+        blocks.append(Text(f"The split left out {rows} whose structure cannot be read.", "warning"))
     if result.effort:
-        blocks.append(effort_note(result.effort))
-    return Page.of("Split", [*blocks, Text(f"Wrote {', '.join(result.outputs)}.", "note")])
+        blocks += effort_notes(result.effort)
+    if result.outputs:
+        blocks.append(Text(f"Wrote {', '.join(result.outputs)}.", "note"))
+    return Page.of("Split", blocks)
 
 
 def _resemblance(like: Resemblance) -> Iterator[Block]:
     yield PageTable(
-        f"Resemblance to {like.profile}",
+        f"Resemblance to the holdout profile {like.profile}",
         ["trait", "wanted", "share of the fold", "share of the holdout"],
         [(trait.name, trait.wanted, trait.in_fold, trait.in_holdout) for trait in like.traits],
+        name="resemblance",
     )
-    whole = like.molecules_matching == like.molecules_wanted and all(
-        t.in_holdout is not None for t in like.traits
-    )
+    measured = all(trait.in_holdout is not None for trait in like.traits)
     yield Text(
-        f"Molecules with every measured trait: {like.molecules_matching:,} of the {like.molecules_wanted:,} wanted.",
-        "good" if whole else "warning",
+        f"{like.molecules_matching:,} of the {like.molecules_wanted:,} wanted molecules have every measured trait.",
+        "good" if measured and like.molecules_matching == like.molecules_wanted else "warning",
     )
-    spectra = "{0} to {2}, median {1:g}".format
-    wanted = f" (wanted: {spectra(*like.spectra_wanted)})" if like.spectra_wanted else ""
-    yield Text(f"Spectra a molecule: {spectra(*like.spectra)}{wanted}.")
+    spectra = "{0} to {2} queries, with a median of {1:g}".format
+    wanted = f" The holdout profile asks for {spectra(*like.spectra_wanted)}." if like.spectra_wanted else ""
+    yield Text(f"A molecule has {spectra(*like.spectra)}.{wanted}")
