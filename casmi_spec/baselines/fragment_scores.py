@@ -32,7 +32,9 @@ class Targets:
 
     @classmethod
     def of(cls, ion: QueryIon) -> "Targets":
-        spectrum = peaks.cleaned(peaks.stacked(ion.spectra), ion.reference_mz, 0.001, _MOST_PEAKS, 0.01)
+        # An ion that has lost water is lighter than the ion that losses are counted from.
+        heaviest = min(ion.reference_mz, ion.precursor_mz.min() * abs(ion.adduct.charge))
+        spectrum = peaks.cleaned(peaks.stacked(ion.spectra), heaviest, 0.001, _MOST_PEAKS, 0.01)
         mz, intensity = spectrum.astype(float).T
         carriers = {peaks.protonated(ion.adduct.charge).shift, peaks.fragmenting_ion(ion.adduct).shift}
         peak, moved, carrier = (

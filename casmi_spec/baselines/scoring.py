@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from casmi_spec.baselines.candidate_facts import Scores, best_first
 from casmi_spec.baselines.channels import Proposed, Scorer
@@ -107,7 +108,7 @@ def _table(scores: dict[str, dict[str, Scores]]) -> pa.Table:
     ]
     owner = np.repeat(np.arange(len(lists)), [len(listed) for *_, listed in lists])
     rows = [(text, listed[text]) for *_, listed in lists for text in best_first(listed)]
-    scale = np.array([CHANNELS[channel][1] or np.nan for _, channel, _ in lists])[owner]
+    scale = from_numpy(np.array([CHANNELS[channel][1] or np.nan for _, channel, _ in lists])[owner])
     return pa.table(
         {
             "molecule_id": take(from_texts([name for name, *_ in lists]), owner),
@@ -116,6 +117,6 @@ def _table(scores: dict[str, dict[str, Scores]]) -> pa.Table:
             # The last digits of a sum depend on its order, and must not part a tie.
             "score": from_numpy(np.array([float(f"{score:.6g}") for _, score in rows])),
             "role": take(from_texts([CHANNELS[channel][0] for _, channel, _ in lists]), owner),
-            "score_scale": from_numpy(scale),
+            "score_scale": pc.if_else(pc.is_nan(scale), pa.nulls(len(scale), scale.type), scale),
         }
     )
