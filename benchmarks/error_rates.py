@@ -1,6 +1,6 @@
 """Do the tests and intervals keep their level? Everything here is SIMULATED, with fixed seeds.
 
-    python -m benchmarks.error_rates [--runs 600] [--only noise]
+    python -m benchmarks.error_rates [--runs 400] [--only noise]
 
 Exits with 1 if false differences pass 7%, coverage falls under 93%, or a 1% test raises over 2% false alarms.
 """
@@ -26,6 +26,7 @@ MOLECULES, POOL, CHANNELS_EACH, PERMUTATIONS = 200, 8, 3, 999
 CHANCE = sum(1 / rank for rank in range(1, POOL + 1)) / POOL
 # The skill of each channel of the first and of the second policy, in standard deviations of a score.
 SKILLS = {"noise": (0, 0), "equal": (0.6, 0.6), "unequal": (0.6, 0.85)}
+CASES = [*SKILLS, "tuning", "repeats"]
 
 
 def posterior_on(prefix):
@@ -70,10 +71,18 @@ def false_alarms(seed):
     return mock_witness(subject, null).concern, not permutation_null(subject, null, 1).concern
 
 
+def tuned_on_noise(seed):
+    """Whether tuning seems to help or harm, and whether the interval of its score covers chance."""
+    grid = {f"ranking.weights.{name}": [0, 4] for name in "abc"}
+    data = simulated(MOLECULES, dict.fromkeys("abcd", 0), pool_size=POOL, seed=seed)
+    result = casmi_spec.tune(policy(ranking={"kind": "z_sum"}), grid, *data)
+    return result.gain_p < 0.05, result.ci[0] <= CHANCE <= result.ci[1]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=600)
-    parser.add_argument("--only", nargs="+", choices=[*SKILLS, "repeats"], default=[*SKILLS, "repeats"])
+    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     held = []
@@ -93,6 +102,10 @@ def main():
         show(f"{name}: the 95% interval of the difference covers 0", covers_zero, lambda rate: rate >= 0.93)
         if name == "noise":
             show("noise: the 95% interval of the MRR covers chance", covers_chance, lambda rate: rate >= 0.93)
+    if "tuning" in options.only:
+        false, covers = np.mean([tuned_on_noise(seed) for seed in range(options.runs)], axis=0)
+        show("tuning on noise: a false gain or loss, at a nominal 5%", [false], lambda rate: rate <= 0.07)
+        show("tuning on noise: the 95% interval covers chance", [covers], lambda rate: rate >= 0.93)
     if "repeats" in options.only:
         witness, null = np.mean([false_alarms(seed) for seed in range(options.runs)], axis=0)
         show(

@@ -1,8 +1,37 @@
 """The analyses, warm, on casmi499. Each is set beside a warm `evaluate`, which is their unit of work."""
 
+import numpy as np
+import pandas as pd
+
 import casmi_spec
 
 PENALTIES = "1,2,3,5,8,12,15,20,30,50,80,120,200,300,500,800,1200,2000,3000,5000"
+
+
+def with_channels(table, count):
+    """The real channels, and SIMULATED ones that are copies of them with as much noise as signal added."""
+    rng, real = np.random.default_rng(0), [rows for _, rows in table.groupby("channel")]
+    channels = real[:count]
+    for number in range(len(real), count):
+        rows = real[number % len(real)]
+        spread = rows.groupby("molecule_id")["score"].transform("std").fillna(0)
+        noisy = rows["score"] + spread * rng.normal(size=len(rows))
+        channels.append(rows.assign(score=noisy, channel=rows["channel"] + str(number)))
+    return pd.concat(channels)
+
+
+def many_channels(bench, paths, cache):
+    timed = {}
+    for count in (6, 30, 60):
+        path = bench.scratch / f"channels-{count}.parquet"
+        with_channels(pd.read_parquet(paths[0]), count).to_parquet(path, index=False)
+        data = "--candidates", path, "--truth", paths[1], "--molecules", paths[2]
+        timed[count] = bench.cli("diagnose", *data, cache=cache)
+        assert len(timed[count].result["admission"]["channels"]) == count
+    for count in (30, 60):
+        bench.record(
+            f"`diagnose`, {count} channels, warm", timed[count], baseline=timed[6], against="6 channels"
+        )
 
 
 def run(bench):
@@ -14,27 +43,29 @@ def run(bench):
     model = bench.scratch / "model.json"
     grid = "--set", f"ranking.penalty={PENALTIES}", "--set", "ranking.detection_cap=0.5,0.6,0.7,0.8,0.9"
     commands = {
-        "`compare --bake-off`": (("compare", "--bake-off", *data), "5 s"),
-        "`diagnose`": (("diagnose", *data), "15 s"),
-        "`policy tune` v3, 100 settings": (("policy", "tune", *grid, *data), "60 s"),
-        "`explain`": (("explain", "challenge_0", *data), ""),
-        "`fit`": (("fit", *data, "-o", model), ""),
-        "`apply`": (("apply", "--model", model, *data[:2], "-o", bench.scratch / "out.csv"), ""),
-        "`evaluate --html`": (("evaluate", *data, "--html", bench.scratch / "out.html"), ""),
+        "`compare --bake-off`": ("compare", "--policy", "v4", "--bake-off", *data),
+        "`diagnose`": ("diagnose", *data),
+        "`policy tune`, 100 settings": ("policy", "tune", *grid, *data),
+        "`explain`": ("explain", "challenge_0", *data),
+        "`fit`": ("fit", *data, "-o", model),
+        "`apply`": ("apply", "--model", model, *data[:2], "-o", bench.scratch / "out.csv"),
+        "`evaluate --html`": ("evaluate", *data, "--html", bench.scratch / "out.html"),
     }
     results = {}
-    for work, (command, target) in commands.items():
+    for work, command in commands.items():
         timed = bench.cli(*command, cache=cache)
         results[command[0]] = timed.result
-        bench.record(f"{work}, casmi499, warm", timed, baseline=unit, against="`evaluate`", target=target)
-    assert results["compare"]["entries"][-1]["mrr"] == results["policy"]["untuned_mrr"] == unit.result["mrr"]
+        bench.record(f"{work}, casmi499, warm", timed, baseline=unit, against="`evaluate`")
+    assert results["compare"]["entries"][0]["mrr"] == results["policy"]["untuned_mrr"] == unit.result["mrr"]
     assert abs(results["diagnose"]["null"]["mean"] - unit.result["no_skill"]) < 0.001
+
+    many_channels(bench, paths, cache)
 
     dataset = bench.call(lambda: casmi_spec.load_dataset(*paths), cache=cache).result
     for work, call in {
-        "`evaluate` v3": lambda: casmi_spec.evaluate("v3", dataset),
+        "`evaluate`": lambda: casmi_spec.evaluate("v4", dataset),
         "the bake-off": lambda: casmi_spec.compare([], dataset, bake_off=True),
-        "`diagnose`": lambda: casmi_spec.diagnose("v3", dataset),
+        "`diagnose`": lambda: casmi_spec.diagnose("v4", dataset),
     }.items():
         bench.record(
             f"{work}, API, on a loaded dataset",

@@ -10,11 +10,11 @@ from pydantic import Field
 from casmi_spec.core.arrays import Bools, Floats, group_sum
 from casmi_spec.core.results import Record
 from casmi_spec.data.dataset import Dataset
+from casmi_spec.data.declarations import ROLES
 from casmi_spec.evaluation.crossfit import Scored, join_folds, refits, score_fitted
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy
-from casmi_spec.stages.channels import ROLES
 from casmi_spec.stages.gates import Gate
 from casmi_spec.stages.gates.mute import Mute
 from casmi_spec.stages.ranking.posterior import Posterior
