@@ -1,5 +1,7 @@
 """Cheap facts about one structure, as text that the cache can hold. `lookup` gives them types."""
 
+import re
+
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolDescriptors
 
@@ -7,6 +9,10 @@ from casmi_spec.chem.key import OversizedError, bare_graph, key_of, parse
 from casmi_spec.chem.masses import ELECTRON
 from casmi_spec.chem.skeleton import PLAIN, skeleton_of_graph
 from casmi_spec.core import limits
+
+_VALENCES = Chem.SanitizeFlags.SANITIZE_CLEANUP | Chem.SanitizeFlags.SANITIZE_PROPERTIES
+_RINGS = Chem.SanitizeFlags.SANITIZE_SYMMRINGS | Chem.SanitizeFlags.SANITIZE_KEKULIZE
+_AROMATIC = re.compile("[cnos]")
 
 
 def outline_of(smiles: str) -> str:
@@ -25,9 +31,10 @@ def _outline(smiles: str) -> str:
     if graph is None:
         return "invalid"
     if PLAIN.fullmatch(smiles):
-        # A plain structure that RDKit accepts has an InChI, and its stereo, which is slow to perceive, cannot fail.
-        Chem.SanitizeMol(graph)
-        return f"ok {skeleton_of_graph(graph, smiles)} 1"
+        # A plain structure that passes these checks is valid and has an InChI. One that fails may still be valid.
+        checks = _VALENCES | _RINGS if _AROMATIC.search(smiles) else _VALENCES
+        if not Chem.SanitizeMol(graph, checks, catchErrors=True):
+            return f"ok {skeleton_of_graph(graph, smiles)} 1"
     molecule = Chem.MolFromSmiles(smiles)
     if molecule is None or not molecule.GetNumAtoms():
         return "invalid"

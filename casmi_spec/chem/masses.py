@@ -6,7 +6,6 @@ from functools import cache
 
 from rdkit import Chem
 
-from casmi_spec.chem.adducts import parse_adduct as parse_adduct
 from casmi_spec.core.errors import InputError, clipped
 
 ELECTRON = 0.000548579909

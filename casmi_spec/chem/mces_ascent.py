@@ -18,7 +18,8 @@ import numpy as np
 from casmi_spec.chem.bond_graph import MOST_BONDS, BondGraph
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
 
-_STEP, _MOMENTUM = 0.25, 0.7
+_SINKHORN_STEPS = 3
+_STEP, _MOMENTUM = 0.36, 0.6
 # Adding and taking away this rounds to a multiple of 2**-12, so that worth is moved and summed without error.
 _ROUNDER = np.float32(3072)
 # Smaller odds would leave single precision, and be slow.
@@ -120,7 +121,7 @@ class Ascent:
         """Sinkhorn steps in which an atom may stay unmapped. The atoms' prices carry the scaling over."""
         one, other, ours, theirs = self._one, self._other, self._ours.price, self._theirs.price
         odds: Floats = np.exp((gain - ours[one] - theirs[other]) / temperature)
-        for _ in range(2):
+        for _ in range(_SINKHORN_STEPS):
             for atom, price in ((one, ours), (other, theirs)):
                 total = np.bincount(atom, odds, len(price)) + np.exp(-price / temperature)
                 odds /= total[atom]

@@ -17,12 +17,12 @@ from casmi_spec.chem.mces_ascent import Ascent
 from casmi_spec.core.arrays import Floats, marked
 
 # These change only how often the solver is needed, never a verdict.
-_TEMPERATURES = np.geomspace(0.2, 0.02, 300).tolist()
+_TEMPERATURES = np.interp(np.arange(240), [0, 30, 240], [0.22, 0.1, 0.02]).tolist()
 _STEPS_BETWEEN_CHECKS = 4
 # The few pairs that outlast a round start again together, since a step for one pair costs as much as for ten.
-_STEPS_OF_ROUNDS = 12, 60, len(_TEMPERATURES)
+_STEPS_OF_ROUNDS = 12, 48, len(_TEMPERATURES)
 _ATOM_PAIRS_AT_ONCE = 20_000
-_MAPPINGS_AT_STEP = {8: 1, 20: 4, 40: 8} | dict.fromkeys(range(80, 301, 40), 48)
+_MAPPINGS_AT_STEP = {8: 1, 20: 4, 40: 8} | dict.fromkeys(range(80, 241, 40), 48)
 _PULL_OF_MAPPED_NEIGHBOURS = 4.0
 _MOST_NOISE = 4.0
 _TINY = 1e-4

@@ -6,7 +6,7 @@ from casmi_spec.cli.runner import Group
 
 @click.group("cache", cls=Group)
 def command() -> None:
-    """Inspect or clear the cache of keys and skeletons.
+    """Inspect or clear the cache of keys, other facts about structures, and library indexes.
 
     CASMI_SPEC_CACHE names its folder, CASMI_SPEC_CACHE_MB bounds it, and CASMI_SPEC_NO_CACHE=1 switches it off.
 
