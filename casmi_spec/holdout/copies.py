@@ -7,7 +7,7 @@ import numpy as np
 from casmi_spec.core.arrays import Bools, Floats, Ints, connected_groups, group_reduce, group_sum, ratio
 from casmi_spec.data.spectra import INTENSITIES, MZS, SPECTRUM_SPELLINGS, Peaks, peaks_of, stream_spectra
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 # Enough for m/z rounded to three decimals, and intensities to a whole percent of the base peak.
 _MZ_TOLERANCE = 0.001

@@ -20,7 +20,7 @@ from casmi_spec.holdout.near import ParentSearch
 from casmi_spec.holdout.queries import query_rows
 from casmi_spec.holdout.structures import Holdout, TableStructures, read_holdout, read_structures
 from casmi_spec.io.arrow import from_numpy, from_texts
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from casmi_spec.core.arrays import (
 )
 from casmi_spec.holdout.copies import distinct_spectra
 from casmi_spec.holdout.rows import labels
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.io.table import Table
 
 COLUMNS_READ = ("precursor_mz", "adduct", "instrument_type")

@@ -17,7 +17,7 @@ from casmi_spec.core.profiles import DEFAULT_METRIC, MetricSource, profile_named
 from casmi_spec.core.results import Record, Result
 from casmi_spec.holdout.near import ParentSearch
 from casmi_spec.holdout.structures import read_holdout, read_structures
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 Kind = Literal["twin", "neighbour", "timed-out"]
 _SUREST_FIRST: tuple[Kind, ...] = ("twin", "neighbour", "timed-out")

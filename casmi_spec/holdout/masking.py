@@ -21,7 +21,7 @@ from casmi_spec.holdout.rows import KeptRows
 from casmi_spec.holdout.structures import read_structures
 from casmi_spec.io.arrow import to_ints
 from casmi_spec.io.layout import distinct_names
-from casmi_spec.io.read import Source, expand, is_path
+from casmi_spec.io.source import Source, expand, is_path
 from casmi_spec.io.write import is_writable, write_table
 
 

@@ -20,8 +20,7 @@ from casmi_spec.data.spectra_files import copy_records, is_spectra_file
 from casmi_spec.data.stamp import digest_of, stamped, streams_trusted_keys
 from casmi_spec.io.arrow import Coded, Column, take
 from casmi_spec.io.layout import Layout, making_room
-from casmi_spec.io.read import Source, expand
-from casmi_spec.io.source import is_path
+from casmi_spec.io.source import Source, expand, is_path
 from casmi_spec.io.table import Table
 from casmi_spec.io.write import require_writable, write_pieces
 

@@ -30,7 +30,7 @@ from casmi_spec.holdout.rows import KeptRows, require_copyable
 from casmi_spec.holdout.structures import read_structures
 from casmi_spec.io.arrow import from_numpy, from_texts, take
 from casmi_spec.io.layout import normal_name
-from casmi_spec.io.read import Source, expand
+from casmi_spec.io.source import Source, expand
 
 MCES_DISTANCE = 10.0
 

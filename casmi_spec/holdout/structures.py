@@ -11,7 +11,7 @@ from casmi_spec.data.spectra import read_spectra_table
 from casmi_spec.data.structures import smiles_in
 from casmi_spec.data.truth import alternatives
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.io.table import Table
 
 

@@ -11,7 +11,8 @@ from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.truth import Truth, answers_in
 from casmi_spec.io.arrow import Coded
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.read import read_table
+from casmi_spec.io.source import Source
 from casmi_spec.pool.structures import Matched, Structures
 
 

@@ -12,7 +12,7 @@ from casmi_spec.core.results import Result
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.stamp import stamped
 from casmi_spec.io.arrow import Coded, from_texts
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.pool.answers import read_mask, without
 from casmi_spec.pool.output import PoolCounts, candidates_table

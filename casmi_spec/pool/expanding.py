@@ -15,7 +15,7 @@ from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.pool.analogues import Products
 from casmi_spec.pool.answers import hits, is_answer, read_mask, without

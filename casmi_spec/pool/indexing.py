@@ -19,7 +19,7 @@ from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.data.identity import first_spellings
 from casmi_spec.io.arrow import Coded, from_numpy, take, to_floats
-from casmi_spec.io.read import PARQUET_SUFFIXES, is_path
+from casmi_spec.io.source import PARQUET_SUFFIXES
 from casmi_spec.io.write import write_pieces
 from casmi_spec.pool.index_file import IndexHeader, Origin, group_bounds, read_ranges
 from casmi_spec.pool.sources import NO_ROWS, ROWS, StructureSources, open_tables, paths_of
@@ -58,9 +58,7 @@ def index(
     refuse_overwrite([path], paths_of(tables))
     if indexes := [table.source for table in tables if table.header]:
         raise InputError(f"{indexes[0]}: is an index already; give the tables that it was made from")
-    origins = [
-        Origin.of(table.name, table.source if is_path(table.source) else None, path) for table in tables
-    ]
+    origins = [Origin.of(table.name, table.path, path) for table in tables]
     header = IndexHeader(
         signature=signature.model_copy(update={"metric": profile.key_recipe}), origins=origins
     )

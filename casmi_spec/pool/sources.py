@@ -16,7 +16,8 @@ from casmi_spec.data.stamp import streams_trusted_keys
 from casmi_spec.data.structures import smiles_in
 from casmi_spec.io.arrow import Coded, from_numpy, take
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source, expand, is_path, stream_table
+from casmi_spec.io.read import stream_table
+from casmi_spec.io.source import OneSource, Source, expand, is_path
 from casmi_spec.pool.index_file import (
     IndexHeader,
     header_of,
@@ -48,9 +49,18 @@ _LAYOUT = Layout(("smiles",), ("key",))
 @dataclass(frozen=True)
 class StructureTable:
     name: str
-    source: Source
+    source: OneSource
+    path: Path | None
     header: IndexHeader | None
     """Only an index has one."""
+
+    @classmethod
+    def of(cls, name: str, source: OneSource, profile: MetricProfile) -> "StructureTable":
+        path = Path(source) if is_path(source) else None
+        header = header_of(path) if path else None
+        if path and header:
+            header.require_fresh(path, profile)
+        return cls(name, source, path, header)
 
     @property
     def names(self) -> list[str]:
@@ -59,14 +69,14 @@ class StructureTable:
     @property
     def paths(self) -> list[Path]:
         """The files that no output may replace."""
-        if not is_path(self.source):
+        if self.path is None:
             return []
         origins = self.header.origins if self.header else []
-        return [self.source, *filter(None, (origin.found_from(self.source) for origin in origins))]
+        return [self.path, *filter(None, (origin.found_from(self.path) for origin in origins))]
 
     def within(self, ranges: Ranges, profile: MetricProfile) -> Iterator[pa.Table]:
-        if self.header:
-            return read_ranges(self.source, ranges)
+        if self.path and self.header:
+            return read_ranges(self.path, ranges)
         return (rows_within(rows, ranges) for rows in self.pieces(profile, Counter()))
 
     def pieces(self, profile: MetricProfile, counts: Counter[str]) -> Iterator[pa.Table]:
@@ -109,17 +119,16 @@ def open_tables(sources: StructureSources, profile: MetricProfile) -> list[Struc
         named = [(name, source) for name, several in sources.items() for source in expand(several)]
     else:
         listed = expand(sources)
-        names = [bare_name(each) if is_path(each) else f"table_{at}" for at, each in enumerate(listed, 1)]
+        names = [
+            bare_name(Path(each)) if is_path(each) else f"table_{at}" for at, each in enumerate(listed, 1)
+        ]
         uses = Counter(names)
         named = [
             (name if uses[name] == 1 else str(each), each) for name, each in zip(names, listed, strict=True)
         ]
     if not named:
         raise InputError("no structures were given; name at least one table (--structures)")
-    tables = [StructureTable(name, each, header_of(each) if is_path(each) else None) for name, each in named]
-    for table in tables:
-        if table.header:
-            table.header.require_fresh(table.source, profile)
+    tables = [StructureTable.of(name, each, profile) for name, each in named]
     if joined := [name for name in source_names(tables) if "+" in name]:
         raise InputError(f"{examples(joined)}: '+' joins the names of sources; rename the file")
     return tables

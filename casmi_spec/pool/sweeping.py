@@ -18,7 +18,7 @@ from casmi_spec.data.identity import identities, pairs
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import read_truth
 from casmi_spec.io.arrow import Coded
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.metric.terms import exact_mean
 from casmi_spec.metric.ties import no_skill, outcome_of
 from casmi_spec.pool.answers import hits, read_mask, without

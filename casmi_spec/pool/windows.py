@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.data.molecules import Molecules, read_ids
 from casmi_spec.data.precursors import Precursors
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 WITHOUT_WINDOW = (
     "The molecules with no usable precursor and adduct, and so with no candidates, each with the reason."
@@ -66,7 +67,7 @@ class Windows:
     def of(cls, molecules: Molecules, ids: Ids | None, ppm: float, floor_mda: float) -> "Windows":
         require_widths(ppm, floor_mda)
         if ids is not None and not isinstance(ids, list | tuple | set | frozenset):
-            ids = read_ids(ids, may_be_empty=True)
+            ids = read_ids(cast(Source, ids), may_be_empty=True)
         chosen = sorted(set(molecules.ids if ids is None else ids))
         if absent := sorted(set(chosen).difference(molecules.ids)):
             raise InputError(
