@@ -73,6 +73,13 @@ def test_equal_scores_get_the_exact_binomial_interval(count):
         assert sample.interval(np.full(2 * count, right / count), 0) == approx(tuple(exact))
 
 
+def test_scores_that_hardly_vary_get_a_narrow_interval_from_thirty_structures_on():
+    def width(count):
+        return np.ptp(Sample.of(np.arange(count)).interval(0.5 + VALUES[:count] / 100, 0))
+
+    assert width(30) < 0.005 and width(29) > 0.1
+
+
 def test_one_molecule_rules_out_almost_nothing():
     difference = Measure(np.array([0.25])) - Measure(np.array([0.75]))
     assert Sample.of(np.zeros(1, dtype=int)).interval(difference, 0) == approx((-0.9875, 0.9625))
