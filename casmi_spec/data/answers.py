@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.core.arrays import Array, Bools, Ints
 from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.molecules import labels_of
@@ -27,10 +27,6 @@ class Answers:
     @property
     def group(self) -> Ints:
         return self.sample.group
-
-    @property
-    def weight(self) -> Floats:
-        return self.sample.weight
 
 
 def answers_of(truth: Truth, pool: Pool, listings: Mapping[str, Listing], masks: Masks | None) -> Answers:

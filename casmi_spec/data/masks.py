@@ -19,17 +19,23 @@ OTHER_SPECTRA = "other_spectra"
 
 @dataclass(frozen=True)
 class Masks:
-    """The candidates of the three runs. Pass it wherever candidates are taken.
+    """The candidates of three runs under masks. Pass it wherever candidates are taken.
 
-    Molecule `m` becomes `m@1`, `m@2` and `m@3`, which share a structure and so always share a fold.
-    Where the truth's `other_spectra` is 0 there is no `m@1`: that run had nothing that a class 1 molecule has.
+    Molecule `m` becomes `m@1`, `m@2` and `m@3`, which share a structure and so always share a fold. Where the
+    truth's `other_spectra` is 0 there is no `m@1`, because that run had nothing that a class 1 molecule has.
+    Runs that were not masked, or that are repeated or swapped, are refused when they are used.
+
+    Args:
+        class_1: The run whose library lacked only the query spectra.
+        class_2: The run whose library lacked every spectrum of the molecules.
+        class_3: The run whose databases also lacked their structures.
+        class_prior: The shares of the three classes. The default is the policy's own.
     """
 
     class_1: CandidateSources
     class_2: CandidateSources
     class_3: CandidateSources
     class_prior: Sequence[float] | None = None
-    """The shares of the three classes. By default they are the policy's own."""
 
     @property
     def runs(self) -> list[CandidateSources]:

@@ -179,6 +179,8 @@ def _value(plan: Registration, scores: Floats, sample: Sample) -> float:
     if plan.criterion == "blend":
         return planned.blended.mean(scores)
     needed = (
-        sample.classes == label for label, share in zip(CLASSES, plan.class_prior, strict=True) if share
+        np.asarray(sample.classes == label)
+        for label, share in zip(CLASSES, plan.class_prior, strict=True)
+        if share
     )
     return min(planned.take(own).mean(scores[own]) for own in needed)

@@ -21,10 +21,10 @@ def is_reversed(channel: Channel, training: Training) -> bool:
     lowness = (channel.rank[rows] - (length + 1) / 2) / length
     deviation = np.sqrt((1 - 1 / length**2) / 12)
     # Repeats of a structure are one draw: their mean, which varies no more than their mean deviation allows.
-    lowness, deviation = (
+    mean_lowness, mean_deviation = (
         ratio(group_sum(structure, values, 0), np.bincount(structure)) for values in (lowness, deviation)
     )
-    return bool(lowness.sum() > _STANDARD_ERRORS * np.sqrt((deviation**2).sum()))
+    return bool(mean_lowness.sum() > _STANDARD_ERRORS * np.sqrt((mean_deviation**2).sum()))
 
 
 def warn_of_reversed_channels(training: Training, already: Collection[str] = ()) -> list[str]:

@@ -31,10 +31,10 @@ class _Runs:
         return group_any(channel.molecule, rows, len(self.classes))
 
     def count(self, molecules: Bools, label: str) -> int:
-        return np.count_nonzero(molecules[self.classes == label])
+        return int(molecules[self.classes == label].sum())
 
     def more_than_strays(self, count: int, label: str) -> bool:
-        size = np.count_nonzero(self.classes == label)
+        size = int(np.count_nonzero(self.classes == label))
         return count > max(_STRAY_SHARE * size, 1) or count == size > 0
 
     def paired(self, earlier: str, later: str) -> tuple[Array, Array]:

@@ -112,7 +112,8 @@ class Sample:
         """[series, draw]: the mean differences that would be seen if each structure's sign were a coin toss."""
         measures = [as_measure(values) for values in differences]
         sums = sign_flip_sums([self.totals(measure.values) for measure in measures], draws, seed)
-        return sums / self.weight.sum() * np.array([[self.widening(measure)] for measure in measures])
+        means: Floats = sums / self.weight.sum() * np.array([[self.widening(each)] for each in measures])
+        return means
 
     def p_values(self, differences: Sequence[Floats | Measure], draws: int, seed: int) -> Floats:
         """Two-sided, against a mean difference of 0. They are not corrected for their number."""

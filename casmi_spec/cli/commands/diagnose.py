@@ -16,14 +16,14 @@ from casmi_spec.core.defaults import NULL_DRAWS
     type=click.IntRange(1, 10**9),
     default=1,
     show_default=True,
-    help="Ideas tried on this holdout.",
+    help="How many ideas you have tried on this holdout.",
 )
 @click.option(
     "--draws",
     type=click.IntRange(NULL_DRAWS, 10**6),
     default=NULL_DRAWS,
     show_default=True,
-    help="Of random scores.",
+    help="How many times the pools are put in random order.",
 )
 @options.folds
 @options.seed

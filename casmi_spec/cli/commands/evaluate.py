@@ -24,7 +24,8 @@ from casmi_spec.cli.runner import Command
 def command(**arguments: Any) -> object:
     """Say how good a policy's lists are, and where the score goes.
 
-    Whatever the policy learns is cross-fitted. With no data, it runs on a bundled, simulated example.
+    Each molecule is scored by a fit that never saw its structure. With no data, it runs on a bundled,
+    simulated example.
 
     \b
     Example:

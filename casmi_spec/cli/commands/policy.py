@@ -10,7 +10,7 @@ from casmi_spec.core.errors import InputError
 
 @click.group("policy", cls=Group)
 def command() -> None:
-    """Show, check, diff, tune and register policies; price slots.
+    """Show, check, compare, tune and register policies, and work out what a slot is worth.
 
     \b
     Example:
@@ -58,7 +58,10 @@ def diff(**arguments: Any) -> object:
 
 @command.command("slots")
 @click.option(
-    "--hit-rates", type=options.NUMBERS, metavar="H1,H2,...", help="P(slot k is right); 0 for later slots."
+    "--hit-rates",
+    type=options.NUMBERS,
+    metavar="H1,H2,...",
+    help="The chance that each slot is right; later slots get 0.",
 )
 @click.option("--submission", type=options.INPUT, help="Instead, measure them on this submission.")
 @options.policy
@@ -87,7 +90,7 @@ def slots(**arguments: Any) -> object:
 @options.folds
 @options.seed
 def tune(settings: tuple[str, ...], grid: str | None, **arguments: Any) -> object:
-    """Search declared values in nested folds, and score the search honestly.
+    """Try values for a policy's fields, and score the search on molecules that played no part in it.
 
     \b
     Example:
@@ -120,11 +123,15 @@ def tune(settings: tuple[str, ...], grid: str | None, **arguments: Any) -> objec
     type=click.Choice(["mrr", "blend", "worst-class", "hit@1"]),
     default="mrr",
     show_default=True,
-    help="How to pick.",
+    help="How the winners are picked.",
 )
 @click.option("--picks", type=click.IntRange(1), default=1, show_default=True, help="How many to pick.")
 @click.option(
-    "--rescue-fraction", type=float, default=0.0, show_default=True, help="The share that may be flagged."
+    "--rescue-fraction",
+    type=float,
+    default=0.0,
+    show_default=True,
+    help="The share of molecules that a policy may flag.",
 )
 @options.class_prior
 @options.folds

@@ -14,7 +14,7 @@ from casmi_spec.data.declarations import ROLES
 from casmi_spec.evaluation.crossfit import Scored, join_folds, refits, score_fitted
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import Fitted, fit_policy
+from casmi_spec.policy.engine import Fitted, fit_policy, unfitted
 from casmi_spec.stages.gates import Gate
 from casmi_spec.stages.gates.mute import Mute
 from casmi_spec.stages.ranking.posterior import Posterior
@@ -66,6 +66,8 @@ class Subject:
 
     @cached_property
     def scored(self) -> Scored:
+        if not self.policy.needs_fit():
+            return score_fitted(unfitted(self.policy), self.training)
         scored = join_folds(self.training, self.folds, [score_fitted(f.policy, f.test) for f in self.fits])
         return replace(scored, refit=refits([self.policy], self.training, self.seed)[0])
 

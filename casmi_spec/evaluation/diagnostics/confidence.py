@@ -77,7 +77,7 @@ def confidence(subject: Subject) -> Confidence:
         within, pooled = (measure(own.molecule, own.score, hit) for measure in (_somers_d, _pooled))
         channels[channel.name] = ScoreCorrelation(within=within, pooled=pooled)
         # Each answer's correlation lies between -1 and 1, with a variance of 1/3 by chance.
-        least = max(_NOT_COMPARABLE_GAP, _STANDARD_ERRORS / np.sqrt(3 * max(hit.sum(), 1)))
+        least = max(_NOT_COMPARABLE_GAP, _STANDARD_ERRORS / np.sqrt(3 * max(int(hit.sum()), 1)))
         if within is not None and pooled is not None and within - pooled > least:
             not_comparable.append(channel.name)
 
@@ -116,4 +116,4 @@ def _risk_by_coverage(chance: Floats, right: Bools, weight: Floats) -> list[tupl
     answered, wrong = np.cumsum(weight[order]), np.cumsum((weight * ~right)[order])
     steps = np.arange(1, _COVERAGES + 1) / _COVERAGES * answered[-1]
     ends = np.unique(np.searchsorted(answered, steps - 1e-9))
-    return [(answered[end] / answered[-1], wrong[end] / answered[end]) for end in ends]
+    return [(float(answered[end] / answered[-1]), float(wrong[end] / answered[end])) for end in ends]

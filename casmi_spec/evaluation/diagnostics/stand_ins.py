@@ -53,4 +53,5 @@ def _costs(fit: FoldFit) -> Floats:
         expected(value - own, listers > search.listed_by([channel]))
         for channel, own in zip(search.channels, unpredicted, strict=True)
     ]
-    return expected(value, search.admitted) - np.array(without)
+    costs: Floats = expected(value, search.admitted) - np.array(without)
+    return costs

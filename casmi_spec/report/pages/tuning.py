@@ -2,7 +2,7 @@ import json
 
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.tune import Tuning
-from casmi_spec.report.page import Cell, Page, PageTable, Text, signed, span
+from casmi_spec.report.page import Block, Cell, Page, PageTable, Text, signed, span
 from casmi_spec.report.pages.common import data_notes, mrr_note
 from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
@@ -15,7 +15,7 @@ def page(result: Tuning) -> Page:
         (*map(json.dumps, trial.setting.values()), trial.mrr, trial.chosen_in_folds)
         for trial in result.trials
     ]
-    blocks = [
+    blocks: list[Block] = [
         Text(result.verdict, "headline"),
         Text(
             f"With tuning, expect an MRR of {result.mrr:.4f} (95% interval {span(result.ci)}), against "
