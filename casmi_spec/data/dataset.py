@@ -15,7 +15,6 @@ from casmi_spec.data.declarations import Declaration
 from casmi_spec.data.depth import Depth, rows_past
 from casmi_spec.data.example import example_file
 from casmi_spec.data.inputs import inputs_of, read_inputs
-from casmi_spec.data.inputs import molecule_columns as molecule_columns
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.molecules import Molecules
 from casmi_spec.data.pool import Listing, Pool
