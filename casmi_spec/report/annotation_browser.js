@@ -133,7 +133,7 @@ function browse(data) {
   function featureLine(row) {
     const cells = listed.map(([name, , format]) => {
       const value = columns[name][row], text = value == null ? "" : (format ?? String)(value);
-      return element("td", format ? { className: "number" } : { title: text }, text);
+      return element("td", format ? { className: "number" } : { className: name, title: text }, text);
     });
     const line = element("tr", { tabIndex: 0, topHit: row, onfocus: () => openFeature(row) }, ...cells);
     line.onclick = () => {
