@@ -79,7 +79,7 @@ def annotate(
             stored.refuse_seen(dict(zip(known.ids, known.keys, strict=True)))
     dataset = as_read_by(loaded, dataset)
     search = open_search(dataset, loaded, stored.channels if stored else ())
-    answers = known and KnownAnswers.of(known, search.pool)
+    answers = KnownAnswers.of(known, search.pool) if known else None
     differences = answers.differences_from_the_rest(search) if answers else []
     withheld = reasons_to_withhold(stored, dataset, search) if stored else _unsupported(answers, differences)
     shortlist = shortlist_of(stored.fitted if stored else loaded, search, answers, top, folds, seed)
@@ -106,13 +106,7 @@ def annotate(
         n_stereo_disputed=len(by_feature["other_stereoisomers"].drop_null()),
         levels=dict(sorted(Counter(by_feature["level"].drop_null().to_pylist()).items())),
         withheld=withheld,
-        known=answers
-        and KnownSummary(
-            n_features=int(answers.known.sum()),
-            n_structures=answers.n_structures,
-            n_right=int(answers.hit[top_hits.candidate].sum()),
-            differences=differences,
-        ),
+        known=_summary(answers, top_hits, differences) if answers else None,
         selection=selection,
         channels=_agreements(top_hits, search),
         inputs=[InputSummary.of(each) for each in read],
@@ -152,6 +146,15 @@ def _unsupported(answers: KnownAnswers | None, differences: list[str]) -> list[s
             f"they need {LEAST_KNOWN_STRUCTURES} known structures, and the truth has {answers.n_structures}"
         ]
     return []
+
+
+def _summary(answers: KnownAnswers, top_hits: Shortlist, differences: list[str]) -> KnownSummary:
+    return KnownSummary(
+        n_features=int(answers.known.sum()),
+        n_structures=answers.n_structures,
+        n_right=int(answers.hit[top_hits.candidate].sum()),
+        differences=differences,
+    )
 
 
 def _agreements(top_hits: Shortlist, search: Search) -> dict[str, ChannelAgreement]:

@@ -88,7 +88,8 @@ class Evidence:
 
 def best_scores(channel: Channel, listing: Listing, n_candidates: int) -> Floats:
     """Each candidate's best score as the engine wrote it; NaN if the engine does not list it."""
-    best, direction = np.full(n_candidates, np.nan), _direction(channel, listing)
+    best: Floats = np.full(n_candidates, np.nan)
+    direction = _direction(channel, listing)
     np.fmax.at(best, listing.candidate, direction * listing.score)
     return direction * best
 

@@ -1,6 +1,7 @@
 """What a candidates table says beside its scores: declarations, priors and descriptions."""
 
 import numpy as np
+import pyarrow.compute as pc
 
 from casmi_spec.core.arrays import Floats
 from casmi_spec.data.declarations import DECLARATION_COLUMNS
@@ -16,6 +17,9 @@ def details_of(rows: Rows) -> dict[str, Coded | Floats]:
     """One value for each row, in every column that the files have something for."""
     names = rows.table.data.column_names
     texts = {name: rows.text(name) for name in TEXT_DETAILS if name in names}
+    if "name" in texts:
+        # MS-FINDER gives a structure that has no name its number in a database.
+        texts["name"] = texts["name"].renamed(pc.replace_substring_regex(texts["name"].values, r"^\d+$", ""))
     counts = sorted(name for name in names if name.startswith("prior_") and name != "prior_databases")
     numbers = {name: rows.numbers(name) for name in NUMBER_DETAILS if name in names}
     # A count can move the ranking, so one that is not a number is an error.

@@ -3,6 +3,8 @@
 const PAGE_ROWS = 25;
 const byId = (id) => document.getElementById(id);
 const fixed = (places) => (value) => value.toFixed(places);
+// An m/z that an engine rounded is not padded with zeros that nobody measured.
+const asMeasured = (value) => value.toFixed(4).replace(/0$/, "");
 const yesOrNo = (value) => (value ? "yes" : "no");
 const rounded = (value) => String(Number(value.toPrecision(5)));
 
@@ -11,7 +13,7 @@ const LISTED = [
   ["molecule_id", "Feature"],
   ["name", "Name"],
   ["formula", "Formula"],
-  ["precursor_mz", "m/z", fixed(4)],
+  ["precursor_mz", "m/z", asMeasured],
   ["retention_time_s", "Time (s)", fixed(0)],
   ["level", "Level"],
   ["n_engines_first", "Engines first", String],
@@ -81,7 +83,7 @@ function candidateCard(data, row) {
 
 function showFeature(data, topHit) {
   const { molecule_id: ids, precursor_mz: mz, retention_time_s: time, smiles } = data.columns;
-  const facts = [`Feature ${ids[topHit]}`, mz[topHit] && `m/z ${mz[topHit].toFixed(4)}`, time[topHit] && `${time[topHit].toFixed(0)} s`];
+  const facts = [`Feature ${ids[topHit]}`, mz[topHit] && `m/z ${asMeasured(mz[topHit])}`, time[topHit] && `${time[topHit].toFixed(0)} s`];
   const cards = [];
   for (let row = topHit; ids[row] === ids[topHit] && smiles[row]; row++) cards.push(candidateCard(data, row));
   if (!cards.length) cards.push(element("p", {}, "There is no candidate for this feature."));

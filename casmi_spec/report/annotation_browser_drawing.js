@@ -31,15 +31,19 @@ function bondShape(from, to, kind) {
   return shape("path", { d: kind ? paths[kind]() : line(0), stroke: INK, fill: INK, "stroke-width": 1.4, "stroke-linecap": "round" });
 }
 
-// The symbol is centred on its atom, and hydrogens go on the side that has fewer bonds.
-function atomShapes({ x, y, symbol, hydrogens, charge, pull }) {
-  const text = (at, anchor, content) =>
-    shape("text", { x: at, y: y + 5, "text-anchor": anchor, "font-size": 14, fill: COLOURS[symbol] ?? INK }, content);
+// The symbol is centred on its atom, and hydrogens go on a side that no bond takes.
+function atomShapes({ x, y, symbol, hydrogens, charge, neighbours }) {
+  const text = (at, anchor, content, down = 0) =>
+    shape("text", { x: at, y: y + 5 + down, "text-anchor": anchor, "font-size": 14, fill: COLOURS[symbol] ?? INK }, content);
   const attached = hydrogens > 1 ? `H${String.fromCharCode(0x2080 + hydrogens)}` : hydrogens ? "H" : "";
   const size = Math.abs(charge) > 1 ? "\u00b2\u00b3\u2074\u2075\u2076\u2077"[Math.abs(charge) - 2] ?? "" : "";
   const sign = charge ? size + (charge > 0 ? "\u207a" : "\u207b") : "";
-  const reach = 2 + 3.5 * symbol.length, onLeft = pull > 8;
-  return [text(x - reach, "end", onLeft ? attached : ""), text(x, "middle", symbol), text(x + reach, "start", (onLeft ? "" : attached) + sign)];
+  const reach = 2 + 3.5 * symbol.length, centre = text(x, "middle", symbol);
+  if (!neighbours.some((other) => other.x > x + 18)) return [centre, text(x + reach, "start", attached + sign)];
+  const stacked = neighbours.reduce((sum, other) => sum + other.y - y, 0) > 0 ? -13 : 13;
+  const isLeftFree = !neighbours.some((other) => other.x < x - 18);
+  const placed = isLeftFree ? text(x - reach, "end", attached) : text(x, "middle", attached, stacked);
+  return [centre, placed, text(x + reach, "start", sign)];
 }
 
 function drawing(sketch) {
@@ -47,12 +51,12 @@ function drawing(sketch) {
   const [atomFields, bondFields] = sketch.split("|").map((list) => list.split(" ").filter(Boolean).map((item) => item.split(",")));
   let x = 0, y = 0;
   const atoms = atomFields.map(([dx, dy, symbol, hydrogens, charge]) => (
-    { x: (x += Number(dx)), y: (y -= Number(dy)), symbol, hydrogens: Number(hydrogens), charge: Number(charge), pull: 0 }
+    { x: (x += Number(dx)), y: (y -= Number(dy)), symbol, hydrogens: Number(hydrogens), charge: Number(charge), neighbours: [] }
   ));
   const bonds = bondFields.map(([first, step, kind]) => {
     const from = atoms[first], to = atoms[Number(first) + Number(step)];
-    from.pull += to.x - from.x;
-    to.pull += from.x - to.x;
+    from.neighbours.push(to);
+    to.neighbours.push(from);
     return bondShape(from, to, kind);
   });
   // A small molecule is not blown up to fill the frame.

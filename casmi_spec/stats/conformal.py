@@ -55,7 +55,7 @@ class ConformalTest:
         reachable = room > _SLACK
         if not reachable.any():
             return None
-        return math.ceil(((1 - bound[reachable]) / room[reachable]).min() - _SLACK)
+        return math.ceil(float(((1 - bound[reachable]) / room[reachable]).min()) - _SLACK)
 
     @property
     def _shares(self) -> Floats:

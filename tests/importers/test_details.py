@@ -92,6 +92,13 @@ def test_an_absent_count_is_not_zero(run):
     assert table["prior_pubmed"].to_pylist() == [12, 0, None]
 
 
+def test_a_number_is_no_name(run):
+    table = run("sirius", {"structure_identifications.tsv": SIRIUS + "-1\t359488\tC\t7\n-2\t2,4-D\tN\t7\n"})[
+        0
+    ].table
+    assert table["name"].to_pylist() == ["", "2,4-D"]
+
+
 def test_analogues_are_counted_and_never_become_candidates(run):
     hits = [
         "match\t0.9\tCCO\t\tM+H\t47.049\t47.050\tethanol",

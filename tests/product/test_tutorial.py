@@ -49,6 +49,12 @@ def test_the_tutorial(real_data, clone, cli, capsys):
             subprocess.run(["sh", "-c", line], check=True)
         assert shown in printed.get(line, "")
 
+    top_hits = [row for row in pyarrow.csv.read_csv("annotations.csv").to_pylist() if row["rank"] == 1]
+    assert sum(row["known"] for row in top_hits) == 125
+    assert any(row["accepted"] for row in top_hits)
+    errors = sorted(abs(row["mass_error_ppm"]) for row in top_hits)
+    assert errors[len(errors) // 2] < 1, "the challenges' m/z values are calculated"
+
     imported = sum((rows_of(pyarrow.csv.read_csv(path)) for path in clone.glob("channels/*")), Counter())
     assert imported == rows_of(pq.read_table(real_data / "casmi499" / "candidates.parquet"))
 
