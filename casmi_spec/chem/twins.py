@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from casmi_spec.chem import lookup
-from casmi_spec.chem.matcher import Grouped, keys_if_alike, structure_numbers
+from casmi_spec.chem.matcher import Grouped, structure_numbers
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
-from casmi_spec.core.arrays import Bools, Ints, connected_groups, group_any, positions
+from casmi_spec.core.arrays import Bools, Ints, connected_groups, group_any, marked, positions
 from casmi_spec.core.profiles import MetricProfile
 
 _PARENTS = Task("parent structures", "casmi_spec.chem.parents:parents_of", 6e-4)
@@ -52,16 +52,6 @@ class _Forms:
         """The structures that have a key as they were written, as far as is known."""
         return group_any(self.owner, (positions(self.owner) == 1) & ~keyless, self.n_structures)
 
-    def by_key(self, others: "_Forms", profile: MetricProfile) -> tuple[dict[str, list[int]], Bools]:
-        """The structures under each key that the others may have too, and which structures are readable."""
-        owners, keyless = defaultdict(list), self.rows.skeleton == 0
-        for row, key in keys_if_alike(self.rows, others.rows, profile).items():
-            if key:
-                owners[key].append(int(self.owner[row]))
-            else:
-                keyless[row] = True
-        return owners, self.readable(keyless)
-
 
 @dataclass(frozen=True)
 class Twins:
@@ -75,14 +65,22 @@ class Twins:
 
 
 def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: MetricProfile) -> Twins:
-    our_forms, their_forms = _Forms.of(ours, validate=False), _Forms.of(theirs, validate=False)
-    our_keys, ours_readable = our_forms.by_key(their_forms, profile)
-    their_keys, theirs_readable = their_forms.by_key(our_forms, profile)
-    pairs = {
-        (one, other) for key, own in our_keys.items() for one in own for other in their_keys.get(key, ())
-    }
+    forms = _Forms.of([*ours, *theirs], validate=False)
+    our_rows, their_rows = np.split(np.arange(len(forms.owner)), [np.searchsorted(forms.owner, len(ours))])
+    our_forms, their_forms = forms.rows.rows(our_rows), forms.rows.rows(their_rows)
+    suspects = np.append(our_rows[our_forms.alike(their_forms)], their_rows[their_forms.alike(our_forms)])
+    number = structure_numbers(forms.rows.rows(suspects), profile, as_written=True)
+    readable = forms.readable((forms.rows.skeleton == 0) | marked(suspects[number < 0], len(forms.owner)))
+    ours_with, pairs = defaultdict(list), set[tuple[int, int]]()
+    for owner, own in zip(
+        forms.owner[suspects[number >= 0]].tolist(), number[number >= 0].tolist(), strict=True
+    ):
+        if owner < len(ours):
+            ours_with[own].append(owner)
+        else:
+            pairs.update((one, owner - len(ours)) for one in ours_with[own])
     one, other = np.array(sorted(pairs), dtype=np.int64).reshape(-1, 2).T
-    return Twins(one, other, ours_readable, theirs_readable)
+    return Twins(one, other, readable[: len(ours)], readable[len(ours) :])
 
 
 def twins_within(texts: Sequence[str], profile: MetricProfile) -> tuple[Ints, Ints]:

@@ -81,10 +81,8 @@ class Windows:
             first, reason = next(iter(unusable.items()))
             if ids is None and len(unusable) == len(chosen):
                 raise InputError(f"{molecules.name}: no molecule has a mass window; for {first!r}, {reason}")
-            log.warning(
-                f"{molecules.name}: no mass window, and so no candidates, for {counted(len(unusable), 'molecule')} "
-                f"({examples(unusable)}); for {first!r}, {reason}"
-            )
+            molecule_count = counted(len(unusable), "molecule")
+            log.warning(f"no mass window, and so no candidates, for {molecule_count}: {examples(unusable)}")
         return cls(chosen, precursors, ppm, floor_mda)
 
     def ranges(self, shifts: Sequence[float] = (0.0,)) -> Ranges:

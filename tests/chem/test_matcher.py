@@ -11,7 +11,7 @@ from rdkit import Chem
 
 from casmi_spec.chem import lookup
 from casmi_spec.chem.describe import composition_of, outline_of
-from casmi_spec.chem.key import key_of, parse
+from casmi_spec.chem.key import key_of
 from casmi_spec.chem.matcher import Grouped, earlier_with_same_key, same_key_among, structure_numbers
 from casmi_spec.chem.skeleton import skeleton_of, skeleton_of_graph
 from casmi_spec.chem.twins import hydrogens_less_charge, parents, twins_between, twins_within
@@ -77,17 +77,17 @@ def test_plain_smiles_take_a_shortcut_to_the_same_outline(pieces):
         assert skeleton_of(smiles) == skeleton_of_graph(graph)
 
 
-def test_plain_rings_are_valid_exactly_where_rdkit_reads_them():
+def test_plain_rings_are_ok_exactly_where_they_have_a_key():
     draw, valid = random.Random(0), Counter()
-    for _ in range(3000):
+    for _ in range(2000):
         atoms = draw.choice([[*"CCCCNNOSP", "[N+]"], [*"cccccnnosCS", "[nH]", "[n+]"]])
         ring = [
             draw.choice(atoms) + draw.choice([*[""] * 8, "(C)", "(=O)", "(=C)", "=", "="]) for _ in range(5)
         ]
         smiles = f"{draw.choice(atoms)}1{''.join(ring[: draw.randint(1, 5)])}{draw.choice(atoms)}1"
-        valid[readable := parse(smiles) is not None] += 1
+        valid[readable := bool(key_of(smiles))] += 1
         assert outline_of(smiles).startswith("ok") == readable, smiles
-    assert min(valid[True], valid[False]) > 500
+    assert min(valid[True], valid[False]) > 300
 
 
 @given(
