@@ -42,11 +42,12 @@ class KnownAnswers:
 
     def differences_from_the_rest(self, search: Search) -> list[str]:
         """Ways in which the other features' evidence is unlike theirs, so that they cannot vouch for it."""
-        if self.known.all():
+        # A feature with no candidate has no top hit, so it plays no part on either side.
+        known, rest = self.known & (search.size > 0), ~self.known & (search.size > 0)
+        if not (known.any() and rest.any()):
             return []
-        training = self.training(search)
-        known, rest = inputs_of(training.search, training.sample), inputs_of(search.take(~self.known))
-        return drift_between(known, rest).differences
+        sample = Sample.of(self.group[known])
+        return drift_between(inputs_of(search.take(known), sample), inputs_of(search.take(rest))).differences
 
     def training(self, search: Search) -> Training:
         return Training(search, self.hit, Sample.of(self.group)).take(self.known)

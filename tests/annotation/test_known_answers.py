@@ -121,6 +121,16 @@ def test_standards_that_are_unlike_the_rest_vouch_for_nothing():
     assert not rows.accepted.any() and rows.probability.isna().all()
 
 
+def test_features_with_no_candidate_change_nothing(study):
+    candidates, truth, standards = study
+    features = pa.table(
+        {"molecule_id": truth["molecule_id"].to_pylist() + [f"empty{at}" for at in range(900)]}
+    )
+    result = casmi_spec.annotate(candidates, truth=standards, molecules=features, max_error=0.2)
+    assert result.n_features == 1200
+    assert result.selection == casmi_spec.annotate(candidates, truth=standards, max_error=0.2).selection
+
+
 def test_a_stored_model_is_calibrated_only_on_answers_that_it_has_not_seen(study):
     candidates, truth, standards = study
     model = casmi_spec.fit(None, candidates, truth[200:])

@@ -102,11 +102,11 @@ def _selection_verdict(selection: Selection) -> Text:
         )
     if selection.known_needed is None:
         need = (
-            f"That takes at least {selection.fewest_known:,} known answers, and more of the same kind would not "
-            "help, because too many of their best-scoring top hits are wrong."
+            f"That takes at least {counted(selection.fewest_known, 'known answer')}, and their best-scoring top "
+            "hits must be wrong less often than they are here."
         )
     else:
-        need = f"That would take about {selection.known_needed:,} known answers of the same kind."
+        need = f"That would take about {counted(selection.known_needed, 'known answer')} of the same kind."
     if selection.least_error is not None and selection.least_error < 0.5:
         least = math.ceil(round(selection.least_error * 100, 7)) / 100
         need += f" As it is, the first are accepted at --max-error {least:g}."
