@@ -47,7 +47,8 @@ def distances(
 ) -> list[float]:
     """Exact below `threshold`, and from there on a lower bound that is at least `threshold`.
 
-    NaN where the solver took more than `seconds`, or the pair is too large for it. An unreadable structure is an error.
+    NaN where the solver took more than `seconds`, or the pair is too large for it.
+    An unreadable structure is an error.
     """
     require_mces(threshold, seconds)
     for smiles in dict.fromkeys(smiles for pair in pairs for smiles in pair):

@@ -24,7 +24,7 @@ from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 
 _BRACKETS = Task("MCES bounds", "casmi_spec.chem.mces_bracket:brackets_of", 2e-3, batch=1000)
-_PAIRS_IN_A_BLOCK = 2**21
+_PAIRS_IN_A_BLOCK = 2**22
 _FEWEST_QUERIES_IN_A_BLOCK = 128
 _MOST_IN_A_ROUND = 1024
 

@@ -76,7 +76,11 @@ class KeptRows:
             data = data.rename_columns(making_room(piece.written_names, self.added))
             for name, values in self.added.items():
                 data = data.append_column(name, take(values, rows))
-            yield stamped(data, sign(self.profile), digest) if keyed else data.replace_schema_metadata(None)
+            yield (
+                stamped(data, sign(self.profile), digest)
+                if keyed
+                else data.replace_schema_metadata(piece.data.schema.metadata)
+            )
 
 
 def require_copyable(source: Source, *outputs: PathLike | None) -> None:

@@ -27,7 +27,7 @@ from casmi_spec.pool.structures import NOMINAL_UNIT, Structures, nominal
 from casmi_spec.pool.windows import Ranges
 
 _ROWS_IN_MEMORY = 2**20
-_ROWS_A_GROUP = 2**13
+_ROWS_IN_A_GROUP = 2**13
 
 
 class PoolIndex(Result):
@@ -96,7 +96,9 @@ def _sorted_runs(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
 
 
 def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    return (rows.slice(at, _ROWS_A_GROUP) for rows in tables for at in range(0, len(rows), _ROWS_A_GROUP))
+    return (
+        rows.slice(at, _ROWS_IN_A_GROUP) for rows in tables for at in range(0, len(rows), _ROWS_IN_A_GROUP)
+    )
 
 
 def _merged(runs: Path, profile: MetricProfile, counts: Counter[str]) -> Iterator[pa.Table]:
@@ -104,7 +106,7 @@ def _merged(runs: Path, profile: MetricProfile, counts: Counter[str]) -> Iterato
     with pq.ParquetFile(runs) as file:
         least, greatest = group_bounds(file)
         n_rows = file.metadata.num_rows
-    starts = np.unique(nominal(np.sort(least)[:: _ROWS_IN_MEMORY // _ROWS_A_GROUP]))
+    starts = np.unique(nominal(np.sort(least)[:: _ROWS_IN_MEMORY // _ROWS_IN_A_GROUP]))
     with progress("index", n_rows) as advance:
         for start, stop in zip(starts, [*starts[1:], nominal(greatest).max() + 1], strict=True):
             around = Ranges.of(np.array([start - 1.0]) * NOMINAL_UNIT, np.array([stop]) * NOMINAL_UNIT)

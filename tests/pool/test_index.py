@@ -18,7 +18,7 @@ TABLES = ["candidates.csv", "truth.csv"]
 @pytest.fixture
 def small_runs(monkeypatch):
     monkeypatch.setattr(indexing, "_ROWS_IN_MEMORY", 100)
-    monkeypatch.setattr(indexing, "_ROWS_A_GROUP", 50)
+    monkeypatch.setattr(indexing, "_ROWS_IN_A_GROUP", 50)
 
 
 @pytest.mark.parametrize("ppm", [10, 20_000])
