@@ -36,7 +36,7 @@ def _simulated(bench, natural_products):
     return structures, molecules, answers
 
 
-def _index_and_query(bench, what, structures, molecules, target=""):
+def _index_and_query(bench, what, structures, molecules):
     index, direct, indexed = (bench.scratch / f"{name}.parquet" for name in ("index", "direct", "indexed"))
     query = "pool", "build", "--molecules", molecules, "--structures"
     cache = bench.empty_cache()
@@ -53,9 +53,7 @@ def _index_and_query(bench, what, structures, molecules, target=""):
         ("`pool.build()`", bench.api(call, cache=bench.empty_cache(), repeat=3)),
     ):
         assert timed.result["size"] == plain.result["size"]
-        bench.record(
-            f"{label}, {what}, indexed, cold", timed, baseline=warm, against="no index, warm", target=target
-        )
+        bench.record(f"{label}, {what}, indexed, cold", timed, baseline=warm, against="no index, warm")
     assert pq.read_table(indexed).equals(pq.read_table(direct))
     return index, pq.read_table(indexed)
 
@@ -63,7 +61,7 @@ def _index_and_query(bench, what, structures, molecules, target=""):
 def run(bench):
     natural_products, casmi = bench.data / "natural_products.csv.gz", bench.data / "casmi499"
     structures, molecules, answers = _simulated(bench, natural_products)
-    _, pool = _index_and_query(bench, "400 x 500,000 simulated", structures, molecules, "about 1 s")
+    _, pool = _index_and_query(bench, "400 x 500,000 simulated", structures, molecules)
     found = set(zip(pool["molecule_id"].to_pylist(), pool["smiles"].to_pylist(), strict=True))
     assert all((answer, answer) in found for answer in answers)
 

@@ -30,19 +30,31 @@ def compiled(smarts: str) -> Any:
     return reaction
 
 
-def products_of(flat_smiles: str, smarts: str, shift: float) -> str:
-    """The distinct products, as stereo-free canonical SMILES joined by spaces.
+def product_molecules(parent: Any, smarts: str, shift: float) -> list[Any]:
+    """The product at each site of a stereo-free molecule.
 
     Only whole, valid structures that are `shift` heavier count, so a parent's mass says where they all land.
     """
-    parent = parse(flat_smiles)
-    if parent is None:
-        return ""
-    mass, pieces = rdMolDescriptors.CalcExactMolWt(parent) + shift, flat_smiles.count(".")
-    products = set()
     with rdBase.BlockLogs():
-        for (product,) in compiled(smarts).RunReactants((parent,), _MOST_SITES):
-            failed = Chem.SanitizeMol(product, catchErrors=True)
-            if not failed and abs(rdMolDescriptors.CalcExactMolWt(product) - mass) < _MASS_TOLERANCE:
-                products.add(Chem.MolToSmiles(product))
-    return " ".join(sorted(text for text in products if text.count(".") <= pieces))
+        made = [product for (product,) in compiled(smarts).RunReactants((parent,), _MOST_SITES)]
+        if not made:
+            return []
+        mass, pieces = rdMolDescriptors.CalcExactMolWt(parent) + shift, len(Chem.GetMolFrags(parent))
+        return [
+            product
+            for product in made
+            if not Chem.SanitizeMol(product, catchErrors=True)
+            and abs(rdMolDescriptors.CalcExactMolWt(product) - mass) < _MASS_TOLERANCE
+            and len(Chem.GetMolFrags(product)) <= pieces
+        ]
+
+
+def smiles_of(product: Any) -> str:
+    return str(Chem.MolToSmiles(product))
+
+
+def products_of(flat_smiles: str, smarts: str, shift: float) -> str:
+    """The distinct products, as stereo-free canonical SMILES joined by spaces."""
+    parent = parse(flat_smiles)
+    made = [] if parent is None else product_molecules(parent, smarts, shift)
+    return " ".join(sorted(set(map(smiles_of, made))))

@@ -18,13 +18,6 @@ from casmi_spec.pool.windows import Windows
 CHANNEL = "analog"
 
 
-def analogues(found: Structures, windows: Windows, operators: Sequence[Operator]) -> pa.Table:
-    """The table that `pool expand` writes. `found` holds the structures within the operators' shifts of a window."""
-    molecule, row = windows.matches(found.mass)
-    made = Products.of(Routes.of(found, windows, operators), molecule, found.smiles.rows(row), found)
-    return made.table(found, windows, operators)
-
-
 @dataclass(frozen=True)
 class Products:
     """Products beside the known structures. A form is one stereo-free SMILES for one molecule.
