@@ -34,9 +34,9 @@ def test_a_stored_v2_model_ranks_but_gives_none_of_its_wrong_probabilities(examp
     stored = casmi_spec.apply(STORED / "v2.json", example)
     assert stored.signature.policy == GOLDEN["v2"]["policy"]
     assert stored.expected_mrr is None and "earlier release" in stored.withheld[0]
-    refitted = casmi_spec.apply(casmi_spec.fit("v2", example), example).guesses
-    same_leader = [refitted[molecule][0] == guesses[0] for molecule, guesses in stored.guesses.items()]
-    assert sum(same_leader) > 0.9 * len(same_leader)
+    refitted = casmi_spec.apply(casmi_spec.fit("v2", example), example)
+    old, new = (casmi_spec.score(each.guesses, EXAMPLE / "truth.csv").mrr for each in (stored, refitted))
+    assert old == pytest.approx(new, abs=0.03)
 
 
 def test_a_stored_registration_still_matches(example):
