@@ -1,56 +1,65 @@
-"""matchms's cosine search, as a baseline: `python matchms_search.py QUERIES LIBRARY OUTPUT`, all in Parquet.
+"""The cosine search of matchms 1.0, as a baseline: `python matchms_search.py METHOD QUERIES LIBRARY OUTPUT`.
 
-It needs matchms and pyarrow, and nothing of casmi-spec. Only pairs with the same precursor and ion mode are
-scored, which is the quickest way that matchms offers.
+METHOD is `CosineGreedy`, or the indexed `CosineFlash`, and the files are Parquet. Both methods score only pairs
+with the same ion mode and precursor. This needs matchms and pyarrow, and nothing of casmi-spec.
 """
 
-import json
 import sys
-import time
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from matchms import Spectrum, set_matchms_logger_level
-from matchms.filtering import normalize_intensities, select_by_mz, select_by_relative_intensity
-from matchms.similarity import CosineGreedy, PrecursorMzMatch
+from matchms import Spectrum, set_matchms_logger_level, similarity
+
+PRECURSOR_TOLERANCE, PEAK_TOLERANCE = 0.01, 0.02
+QUERIES_AT_ONCE = 500
 
 
-def cleaned(rows):
+def read(file, mode):
+    rows = pq.read_table(file, filters=[("ionization_mode", "=", mode)]).sort_by("precursor_mz").to_pylist()
     for row in rows:
         mz, intensity = np.array(row["ms2_mzs"]), np.array(row["ms2_normalized_intensities"])
         order, metadata = np.argsort(mz), {"precursor_mz": row["precursor_mz"]}
-        spectrum = Spectrum(mz[order], intensity[order], metadata, metadata_harmonization=False)
-        spectrum = select_by_mz(spectrum, 0, row["precursor_mz"] - 1.6)
-        spectrum = select_by_relative_intensity(normalize_intensities(spectrum), 0.01)
-        if spectrum is not None and len(spectrum.peaks):
-            yield row, spectrum
+        row["spectrum"] = Spectrum(mz[order], intensity[order], metadata, metadata_harmonization=False)
+    return rows
 
 
-def main(queries_file, library_file, output):
-    set_matchms_logger_level("ERROR")
-    queries, library = (
-        list(cleaned(pq.read_table(file).to_pylist())) for file in (queries_file, library_file)
+def greedy(queries, library):
+    cosine, precursors = (
+        similarity.CosineGreedy(PEAK_TOLERANCE),
+        np.array([row["precursor_mz"] for row in library]),
     )
-    started, hits = time.process_time(), []
-    for mode in ("positive", "negative"):
-        ours, theirs = (
-            [each for each in side if each[0]["ionization_mode"] == mode] for side in (queries, library)
+    for query in queries:
+        ends = np.searchsorted(precursors, query["precursor_mz"] + np.array([-1, 1]) * PRECURSOR_TOLERANCE)
+        for entry in library[slice(*ends)]:
+            yield query, entry, float(cosine.pair(entry["spectrum"], query["spectrum"])["score"])
+
+
+def flash(queries, library):
+    cosine = similarity.CosineFlash(
+        tolerance=PEAK_TOLERANCE, identity_precursor_tolerance=PRECURSOR_TOLERANCE
+    )
+    index = cosine.build_index([row["spectrum"] for row in library])
+    for start in range(0, len(queries), QUERIES_AT_ONCE):
+        part = queries[start : start + QUERIES_AT_ONCE]
+        found = cosine.search(
+            [row["spectrum"] for row in part], index, score_fields=["score"], progress_bar=False
         )
-        spectra = [[spectrum for _, spectrum in side] for side in (theirs, ours)]
-        pairs = PrecursorMzMatch(0.01).matrix(*spectra, array_type="sparse")
-        scores = CosineGreedy(0.02).sparse_array(*spectra, pairs.row, pairs.col)["score"]
-        hits += [
-            {
-                "molecule_id": ours[query][0]["molecule_id"],
-                "smiles": theirs[entry][0]["normalized_smiles"],
-                "score": score,
-            }
-            for entry, query, score in zip(pairs.row, pairs.col, scores.tolist(), strict=True)
-            if score > 0
-        ]
+        scores = found.to_array()
+        for query, entry in zip(*scores.nonzero(), strict=True):
+            yield part[query], library[entry], float(scores[query, entry])
+
+
+def main(method, queries, library, output):
+    set_matchms_logger_level("ERROR")
+    search = {"CosineGreedy": greedy, "CosineFlash": flash}[method]
+    hits = [
+        {"molecule_id": query["molecule_id"], "smiles": entry["normalized_smiles"], "score": score}
+        for mode in ("positive", "negative")
+        for query, entry, score in search(read(queries, mode), read(library, mode))
+        if score > 0
+    ]
     pq.write_table(pa.Table.from_pylist(hits), output)
-    print(json.dumps({"search_seconds": time.process_time() - started}))
 
 
 if __name__ == "__main__":

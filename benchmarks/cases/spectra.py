@@ -1,6 +1,6 @@
 """The baseline channels: their quality and time on real spectra, and a library of the contest's size.
 
-The comparison with matchms needs it installed, here or for the Python that CASMI_SPEC_MATCHMS_PYTHON names.
+The comparison needs matchms 1.0, installed here or for the Python that CASMI_SPEC_MATCHMS_PYTHON names.
 """
 
 import os
@@ -63,7 +63,7 @@ def three_runs(bench):
     ):
         masks = casmi_spec.Masks(*(runs / f"class{at}.parquet" for at in (1, 2, 3)))
         print(
-            f"v4's forecast on {name}: {casmi_spec.evaluate('v4', masks, truth / 'truth.csv').forecast.mrr:.3f}"
+            f"v4's forecast on {name}: {casmi_spec.evaluate('v4', masks, truth / 'truth.csv').forecast.value:.3f}"
         )
 
 
@@ -81,16 +81,17 @@ def against_matchms(bench):
     others = ~pc.field("spectrum_id").isin(pq.read_table(queries)["spectrum_id"])
     pq.write_table(pq.read_table(massbank / "train.parquet").filter(others), library)
     cache, script = bench.empty_cache(), Path(__file__).parent.parent / "matchms_search.py"
-    cosine = bench.process([python, script, queries, library, theirs], cache)
-    for state in ("indexing included", "indexed"):
-        timed = bench.cli("baseline", "--spectra", queries, "--library", library, "-o", ours, cache=cache)
-        bench.record(
-            f"library search, 5,957 x 61,383 spectra, {state}", timed, baseline=cosine, against="matchms"
-        )
-    print(f"matchms spent {cosine.result['search_seconds']:.1f} s on the search itself")
     truth = pa.csv.read_csv(massbank / "truth.csv").filter(pc.field("other_spectra") > 0)
-    for name, hits in (("entropy", ours), ("matchms's cosine", theirs)):
-        print(f"top-1 of {name}, on {len(truth)} molecules: {_top_1(hits, truth):.3f}")
+    command = "baseline", "--spectra", queries, "--library", library, "-o", ours
+    timed = {state: bench.cli(*command, cache=cache) for state in ("indexing included", "indexed")}
+    print(f"top-1 of the library channel, on {len(truth)} molecules: {_top_1(ours, truth):.3f}")
+    for method in ("CosineGreedy", "CosineFlash"):
+        cosine = bench.process([python, script, method, queries, library, theirs], cache)
+        print(f"top-1 of matchms's {method}: {_top_1(theirs, truth):.3f}")
+        for state, own in timed.items():
+            bench.record(
+                f"library search, 5,957 x 61,383 spectra, {state}", own, baseline=cosine, against=method
+            )
 
 
 def _top_1(hits, truth):

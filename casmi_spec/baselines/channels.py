@@ -9,10 +9,11 @@ from casmi_spec.baselines.fragment_scores import Targets, fragment_scores
 from casmi_spec.baselines.library_search import Library
 from casmi_spec.baselines.queries import QueryIon
 from casmi_spec.core.arrays import Bools, Floats
+from casmi_spec.core.profiles import CASMI26
 
 _LIBRARY_HITS = 100
 _NEIGHBOURS = 20
-_ANALOGUES_MADE, _ANALOGUES_KEPT = 40, 25
+_ANALOGUES_MADE, _ANALOGUES_KEPT = 40, CASMI26.cutoff
 
 
 @dataclass(frozen=True)
