@@ -93,7 +93,7 @@ def baseline(
     # These import ms_entropy.
     from casmi_spec.baselines.proposals import GivenLists, WindowLists
     from casmi_spec.baselines.queries import read_queries
-    from casmi_spec.baselines.runs import masks_for, searched
+    from casmi_spec.baselines.runs import searched
 
     tables = [] if structures is None else open_tables(structures, profile)
     targets = _targets(
@@ -101,6 +101,8 @@ def baseline(
     )
     queries, plan = read_queries(spectra, adduct), None
     if three_classes is not None and library is not None:
+        from casmi_spec.baselines.masking import masks_for
+
         queries, plan = masks_for(queries, three_classes, library, mces, external_queries, profile)
     lists: GivenLists | WindowLists = GivenLists({})
     if candidates is not None:

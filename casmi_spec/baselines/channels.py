@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from casmi_spec.baselines.candidate_facts import Scores, best_first, cuts, fingerprint, likeness
 from casmi_spec.baselines.expansion import Parents, analogues_of
@@ -28,7 +29,7 @@ class Scorer:
     def __init__(
         self, ions: Sequence[QueryIon], library: Library | None, ppm: float, floor_mda: float
     ) -> None:
-        self._ions, self._library, self._targets = ions, library, [Targets.of(ion) for ion in ions]
+        self._ions, self._library = ions, library
         self._fragmented: dict[str, tuple[int, float]] = {}
         self._hybrid: list[Floats] = []
         if library:
@@ -41,24 +42,28 @@ class Scorer:
             self._neighbours(library, hidden) if library and (proposed.known or proposed.parents) else {}
         )
         known = likeness(proposed.known, neighbours)
-        analogues = likeness(
-            analogues_of(proposed.parents, proposed.known, neighbours, _ANALOGUES_MADE), neighbours
+        analogues = (
+            analogues_of(proposed.parents, proposed.known, neighbours, _ANALOGUES_MADE, _ANALOGUES_KEPT)
+            if proposed.parents
+            else {}
         )
-        likeliest = best_first(analogues)
-        explained = self._fragments([*best_first(known), *likeliest], budget)
+        explained, n_cut_off = self._fragments([*best_first(known), *analogues], budget)
         of_analogues = {text: explained[text] for text in analogues if text in explained}
-        kept = set(best_first(of_analogues)[:_ANALOGUES_KEPT])
-        if neighbours:
-            kept.update(likeliest[:_ANALOGUES_KEPT])
         channels = {
             "fragments": {text: explained[text] for text in known if text in explained},
-            "analog_fragments": {text: of_analogues[text] for text in kept if text in of_analogues},
+            "analog_fragments": {
+                text: of_analogues[text] for text in best_first(of_analogues)[:_ANALOGUES_KEPT]
+            },
         }
         if library:
             channels["library"] = library.ranked(self._same_precursor, hidden, _LIBRARY_HITS)
         if neighbours:
-            channels |= {"neighbours": known, "analog": {text: analogues[text] for text in kept}}
-        return channels, len(known) + len(analogues) - len(explained)
+            channels |= {"neighbours": known, "analog": analogues}
+        return channels, n_cut_off
+
+    @cached_property
+    def _targets(self) -> list[Targets]:
+        return [Targets.of(ion) for ion in self._ions]
 
     def _neighbours(self, library: Library, hidden: Bools) -> Scores:
         """The weight of each library structure that is like the query, as a mean over the molecule's ions."""
@@ -74,18 +79,19 @@ class Scorer:
                 weights[text] = weights.get(text, 0) + value**3 / len(self._hybrid)
         return weights
 
-    def _fragments(self, texts: Sequence[str], budget: int) -> Scores:
-        """The scores of the first structures, as far as their pieces stay within the budget."""
-        affordable, new = [], {}
+    def _fragments(self, texts: Sequence[str], budget: int) -> tuple[Scores, int]:
+        """The scores of the first structures, as far as their pieces stay within the budget, and how many are left."""
+        new, n_within = {}, 0
         for text in texts:
-            budget -= self._fragmented[text][0] if text in self._fragmented else cuts(text).n_pieces
+            if text in self._fragmented:
+                budget -= self._fragmented[text][0]
+            elif (own := cuts(text)) and (budget := budget - own.n_pieces) >= 0:
+                new[text] = own
             if budget < 0:
                 break
-            affordable.append(text)
-            if text not in self._fragmented:
-                new[text] = cuts(text)
-        for (text, own), score in zip(
-            new.items(), fragment_scores(list(new.values()), self._targets), strict=True
-        ):
+            n_within += 1
+        scores = fragment_scores(list(new.values()), self._targets) if new else []
+        for (text, own), score in zip(new.items(), scores, strict=True):
             self._fragmented[text] = own.n_pieces, score
-        return {text: self._fragmented[text][1] for text in affordable}
+        explained = {text: self._fragmented[text][1] for text in texts[:n_within] if text in self._fragmented}
+        return explained, len(texts) - n_within

@@ -89,7 +89,7 @@ def _is_sound(index: Path) -> bool:
 
 
 def _home() -> Path | None:
-    home = cache.cache_path().with_name("library-indexes")
+    home = cache.indexes_folder()
     try:
         home.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()

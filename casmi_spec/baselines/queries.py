@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,7 @@ class QueryIon:
 
     @property
     def reference_mz(self) -> float:
-        return float(np.median(peaks.reference_mz(self.precursor_mz, self.adduct)))
+        return float(median(peaks.reference_mz(self.precursor_mz, self.adduct).tolist()))
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ CHANNELS = {
     "analog_fragments": ("expansion", 1.0),
 }
 _SHARED = "shared.pickle"
-_SECONDS_FOR_A_MOLECULE, _SECONDS_FOR_A_CANDIDATE = 5e-3, 2e-4
+# For one molecule: with each structure of the library, and with each candidate or parent.
+_SECONDS_TO_SEARCH, _SECONDS_TO_SCORE = 5e-8, 3e-4
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def score_runs(
     budget: int,
 ) -> list[Scored]:
     n_candidates = sum(len(own.known) + len(own.parents) for own in runs[0].proposed.values())
-    seconds = _SECONDS_FOR_A_MOLECULE + _SECONDS_FOR_A_CANDIDATE * n_candidates / len(ions)
+    seconds = _SECONDS_TO_SEARCH * (len(runs[0].hidden) + 1) + _SECONDS_TO_SCORE * n_candidates / len(ions)
     # Workers are sent only text, so the arrays reach them through files.
     with writing(tempfile.gettempdir()), tempfile.TemporaryDirectory(prefix="casmi-spec-") as folder:
         Path(folder, _SHARED).write_bytes(pickle.dumps((index, [run.hidden for run in runs])))

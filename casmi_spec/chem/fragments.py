@@ -64,8 +64,8 @@ def without_stereo(smiles: str) -> Any:
             molecule = bare_graph(smiles)
             if molecule is None or not molecule.GetNumHeavyAtoms():
                 return None
+            Chem.RemoveStereochemistry(molecule)
             if molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms():
-                Chem.RemoveStereochemistry(molecule)
                 return Chem.RemoveHs(molecule)
             Chem.SanitizeMol(molecule)
     except (ValueError, RuntimeError):
