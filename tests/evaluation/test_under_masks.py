@@ -80,6 +80,7 @@ def test_diagnose_judges_by_the_blend():
         found = casmi_spec.diagnose(both, Masks(*RUNS), TRUTH, class_prior=prior)
         no_skill = casmi_spec.evaluate(both, Masks(*RUNS), TRUTH, class_prior=prior).no_skill
         assert found.null.closed_form == approx(no_skill)
+        assert found.null.mean == approx(no_skill, abs=0.005)
         return [name for name, own in found.admission.channels.items() if own.earns_place]
 
     assert (worth((0, 1, 0)), worth((0, 0, 1))) == (["db"], ["analog"])

@@ -11,6 +11,7 @@ from casmi_spec import InputError
 from casmi_spec.stats.classes import class_mixes, class_shares, class_weights
 from casmi_spec.stats.measure import Measure
 from casmi_spec.stats.resampling import (
+    bootstrap_sums,
     central_interval,
     generator,
     holm,
@@ -174,3 +175,9 @@ def test_a_p_value_counts_ties_and_the_observation_itself():
     assert central_interval(np.arange(200.0)[::-1]) == (5, 194)
     with pytest.raises(InputError, match="seed"):
         generator(-1)
+
+
+def test_as_many_draws_are_made_as_are_needed():
+    assert PLAIN.sign_flips([VALUES], 1001, 0).shape == (1, 1001)
+    counts = [bootstrap_sums([VALUES], 0, level).shape[1] for level in (0.95, 0.999)]
+    assert counts == [2000, 20_000]

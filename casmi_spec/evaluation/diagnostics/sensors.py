@@ -9,6 +9,7 @@ from casmi_spec.core.arrays import Bools, Floats
 from casmi_spec.core.defaults import ALPHA
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Record
+from casmi_spec.data.masks import OTHER_SPECTRA
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
 from casmi_spec.evaluation.summary import groups_by
 from casmi_spec.stats.resampling import holm
@@ -62,6 +63,9 @@ def sensor_failure(subject: Subject) -> SensorFailure:
 
 def _columns(subject: Subject, counted: Bools) -> Iterator[tuple[str, dict[str, Bools]]]:
     for column, values in sorted(subject.dataset.pool.molecule_columns.items()):
+        if subject.sample.masked and column in ("class", OTHER_SPECTRA):
+            # The masks are made to cause misses, so finding that would only hide other findings.
+            continue
         try:
             groups = {label: own & counted for label, own in groups_by(values, column).items()}
         except InputError:

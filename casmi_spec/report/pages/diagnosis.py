@@ -36,7 +36,7 @@ def _verdict(result: Diagnosis) -> Iterator[Block]:
         yield Text(f"{subject}: these are too few for a diagnosis. Give more molecules.", "headline")
     elif concerns:
         yield Text(f"{subject}: {len(concerns)} of {len(_CHECKS)} checks found something.", "headline")
-        yield Text(f"Before you rely on the score, read what is said below under {' and '.join(concerns)}")
+        yield Text(f"Before you rely on the score, read the findings below: {', '.join(concerns)}")
     else:
         yield Text(f"{subject}: none of the {len(_CHECKS)} checks found anything to act on.", "headline")
     yield from data_notes(result.data)
