@@ -48,6 +48,12 @@ def compared(skills, seed):
     return rows
 
 
+def repeated(data, times):
+    """A keyed table with each molecule there several times, under new ids."""
+    ids = (pc.binary_join_element_wise(data["molecule_id"], str(n), "_") for n in range(times))
+    return keyed(pa.concat_tables(data.set_column(0, "molecule_id", own) for own in ids).drop_columns("key"))
+
+
 def repeated_noise(seed, structures=60, repeats=3):
     """Real structures with random scores and a random answer, each asked for several times."""
     rng, rows, answers = np.random.default_rng(seed), [], []
@@ -55,12 +61,9 @@ def repeated_noise(seed, structures=60, repeats=3):
         pool = ["C" * (index + 2) + end for end in ("O", "N", "F", "OC", "C=O", "C#N", "S", "Cl")]
         rows += [(f"m{index}", "x", smiles, rng.normal()) for smiles in pool]
         answers.append((f"m{index}", pool[rng.integers(len(pool))]))
-
-    def again(data):
-        ids = (pc.binary_join_element_wise(data["molecule_id"], str(n), "_") for n in range(repeats))
-        return pa.concat_tables(data.set_column(0, "molecule_id", own) for own in ids).drop_columns("key")
-
-    return keyed(again(candidates(*rows))), keyed(again(keyed(table("molecule_id,smiles", *answers))))
+    return repeated(candidates(*rows), repeats), repeated(
+        keyed(table("molecule_id,smiles", *answers)), repeats
+    )
 
 
 def false_alarms(seed):

@@ -1,27 +1,21 @@
 """A verdict is given only where the data can support it. All data here is SIMULATED."""
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import pytest
 from pytest import approx
 
 import casmi_spec
 from benchmarks import error_rates
+from benchmarks.error_rates import repeated
 from casmi_spec import InputError
 from casmi_spec.evaluation.crossfit import refits
 from casmi_spec.policy.engine import open_training
 from casmi_spec.stages import training
-from tests.helpers import keyed, policy, simulated
+from tests.helpers import policy, simulated
 
 
 def only(channel):
     return policy(name=channel, ranking={"kind": "z_sum", "weights": {channel: 1, "*": 0}})
-
-
-def repeated(data, times):
-    ids = (pc.binary_join_element_wise(data["molecule_id"], str(n), "_") for n in range(times))
-    return keyed(pa.concat_tables(data.set_column(0, "molecule_id", own) for own in ids).drop_columns("key"))
 
 
 def test_too_few_permutations_are_refused():
