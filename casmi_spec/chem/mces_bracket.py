@@ -18,10 +18,10 @@ from casmi_spec.core.arrays import Floats, marked
 
 # These change only how often the solver is needed, never a verdict.
 _TEMPERATURES = np.interp(np.arange(240), [0, 30, 240], [0.22, 0.1, 0.02]).tolist()
-_STEPS_BETWEEN_CHECKS = 4
+_CHECKED_STEPS = frozenset({3, 5, *range(8, 48, 4), *range(48, 241, 8)})
 # The few pairs that outlast a round start again together, since a step for one pair costs as much as for ten.
 _STEPS_OF_ROUNDS = 12, 48, len(_TEMPERATURES)
-_ATOM_PAIRS_AT_ONCE = 20_000
+_ATOM_PAIRS_AT_ONCE = 40_000
 _MAPPINGS_AT_STEP = {8: 1, 20: 4, 40: 8} | dict.fromkeys(range(80, 241, 40), 48)
 _PULL_OF_MAPPED_NEIGHBOURS = 4.0
 _MOST_NOISE = 4.0
@@ -74,7 +74,7 @@ def _tightened(brackets: list[_Bracket], threshold: float, steps: int) -> list[_
     unsettled = np.arange(len(brackets))
     for step, temperature in enumerate(_TEMPERATURES[:steps], 1):
         ascent.step(temperature)
-        if step % _STEPS_BETWEEN_CHECKS:
+        if step not in _CHECKED_STEPS:
             continue
         before, tables = unsettled, zip(unsettled.tolist(), ascent.tables(unsettled), strict=True)
         unsettled = before[[not brackets[at].is_settled_by(*own, threshold, step) for at, own in tables]]
