@@ -9,6 +9,7 @@ from tests.helpers import policy, simulated
 
 def dropped(data, **tests):
     admitting = policy(ranking={"kind": "z_sum"}, gates=[{"then": {"kind": "admit_channels", **tests}}])
+    assert admitting.needs_fit()
     return casmi_spec.fit(admitting, *data).policy.gates[0].then.learned
 
 

@@ -77,7 +77,8 @@ def confidence(subject: Subject) -> Confidence:
         within, pooled = (measure(own.molecule, own.score, hit) for measure in (_somers_d, _pooled))
         channels[channel.name] = ScoreCorrelation(within=within, pooled=pooled)
         # Each answer's correlation lies between -1 and 1, with a variance of 1/3 by chance.
-        least = max(_NOT_COMPARABLE_GAP, _STANDARD_ERRORS / np.sqrt(3 * max(int(hit.sum()), 1)))
+        n_answers = max(int(hit.sum()), 1)
+        least = max(_NOT_COMPARABLE_GAP, _STANDARD_ERRORS / np.sqrt(3 * n_answers))
         if within is not None and pooled is not None and within - pooled > least:
             not_comparable.append(channel.name)
 
