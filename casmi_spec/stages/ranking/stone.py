@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from casmi_spec.core.arrays import Floats, ratio
-from casmi_spec.stages.channels import ChannelRule, Role
+from casmi_spec.data.declarations import Role
+from casmi_spec.stages.channels import ChannelRule
 from casmi_spec.stages.search import Search
 
 # Which of the novelty classes 1, 2 and 3 each role searches.

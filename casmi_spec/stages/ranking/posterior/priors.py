@@ -1,11 +1,10 @@
 """Priors: what is known about a candidate apart from the spectrum, such as which databases list it."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints, group_sum, ratio
+from casmi_spec.core.arrays import Array, Bools, Floats, Ints, group_sum, ratio, scattered
 from casmi_spec.core.errors import InputError
 from casmi_spec.data.columns import PRIOR_DATABASES, PRIOR_PREFIX
 from casmi_spec.data.pool import Pool
@@ -42,15 +41,12 @@ def columns_in(pool: Pool, declared: Sequence[PriorColumn]) -> dict[str, PriorCo
 def measured_prior(column: str, start: float, search: Search) -> PriorFit | None:
     """The column's units and starting coefficients; None if no admitted candidate has a value."""
     if column == PRIOR_DATABASES:
-        sets, which = _database_sets(search.pool.column(column))
-        listing: Counter[str] = Counter()
-        for names, count in zip(sets, np.bincount(which, search.admitted).tolist(), strict=True):
-            listing.update(dict.fromkeys(names, count))
-        common = sorted(listing, key=lambda name: (-listing[name], name))[:_MOST_DATABASES]
-        each = {
-            _IN + name: 0.0 for name in sorted(common) if listing[name] >= _LEAST_CANDIDATES_IN_A_DATABASE
-        }
-        return PriorFit(candidate_terms={VALUE: start} | each) if listing.total() else None
+        members, which = _database_sets(search.pool.column(column))
+        candidates = np.bincount(which, search.admitted)
+        size = {name: candidates[sets].sum() for name, sets in members.items()}
+        largest = sorted(size, key=lambda name: (-size[name], name))[:_MOST_DATABASES]
+        each = {_IN + name: 0.0 for name in sorted(largest) if size[name] >= _LEAST_CANDIDATES_IN_A_DATABASE}
+        return PriorFit(candidate_terms={VALUE: start} | each) if any(size.values()) else None
     numbers, stated = _numbers(column, search)
     if not stated.any():
         return None
@@ -74,15 +70,16 @@ def _database_evidence(column: str, _: PriorFit, search: Search) -> ValuesAndSpr
 
     Stating none has no term: it can mean that only a spectral library lists the candidate, which is no prior.
     """
-    sets, which = _database_sets(search.pool.column(column))
-    counts = np.array([len(names) for names in sets])
+    members, which = _database_sets(search.pool.column(column))
+    counts = np.zeros(which.max(initial=0) + 1)
+    for sets in members.values():
+        counts[sets] += 1
     stated = (counts > 0)[which] & search.admitted
 
     def values(term: str) -> Floats:
         if term == VALUE:
             return np.log(np.maximum(counts, 1))
-        name = term.removeprefix(_IN)
-        return np.array([name in names for names in sets], dtype=float)
+        return scattered(members.get(term.removeprefix(_IN), which[:0]), 1.0, len(counts))
 
     return values, lambda of_sets: _among_stated(of_sets[which], stated, search)
 
@@ -113,9 +110,14 @@ def _numbers(column: str, search: Search) -> tuple[Floats, Bools]:
     return np.where(stated, numbers, 0.0), stated
 
 
-def _database_sets(cells: Array) -> tuple[list[frozenset[str]], Ints]:
-    """The distinct sets of databases, and which of them each candidate has."""
-    texts = cells.tolist()
+def _database_sets(cells: Array) -> tuple[dict[str, Ints], Ints]:
+    """Numbers the distinct sets of databases: the sets that hold each database, and each candidate's set."""
+    sets, which = _numbered(cells.tolist())
+    names, name = _numbered(";".join(sets).split(";"))
+    owner = np.repeat(np.arange(len(sets)), [text.count(";") + 1 for text in sets])
+    return {text: owner[name == index] for index, text in enumerate(names) if text}, which
+
+
+def _numbered(texts: list[str]) -> tuple[list[str], Ints]:
     number = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-    which = np.fromiter(map(number.__getitem__, texts), dtype=np.int64, count=len(texts))
-    return [frozenset(text.split(";")) - {""} for text in number], which
+    return list(number), np.fromiter(map(number.__getitem__, texts), dtype=np.int64, count=len(texts))
