@@ -60,6 +60,7 @@ ranking:
       similarity: {start: 6.0, spread: 2.0, shared_spread: 0}
       log_length: {start: 0, spread: 0.3, shared_spread: 0.3}
       agreement: {start: 0, spread: 0.3, shared_spread: 0.7}
+    support: {start: -2.0, spread: 1.0}
     strength_spread: 0.2
     scale_spread: 0.4
     answers_for_half: 50

@@ -8,7 +8,7 @@ from casmi_spec.core.arrays import Floats
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.posterior.copies import starting_shares
 from casmi_spec.stages.ranking.posterior.declared import ListCoefficient, PriorColumn, Terms
-from casmi_spec.stages.ranking.posterior.learned import PosteriorFit
+from casmi_spec.stages.ranking.posterior.learned import Likelihood, PosteriorFit, PriorFit
 from casmi_spec.stages.ranking.posterior.list_terms import measured, terms_for
 from casmi_spec.stages.ranking.posterior.priors import VALUE, columns_in, measured_prior
 from casmi_spec.stages.search import Search
@@ -38,7 +38,12 @@ def starting_point(terms: Terms, lists: Sequence[Channel], search: Search, *, sh
         for column, entry in columns_in(search.pool, terms.priors).items()
         if (fit := measured_prior(column, entry.start, search))
     }
-    return PosteriorFit(channels=channels, priors=priors, outside_terms=[0.0] * len(_POOL_TERM_VARIANCES))
+    return PosteriorFit(
+        channels=channels,
+        priors=priors,
+        outside_terms=[0.0] * len(_POOL_TERM_VARIANCES),
+        support=terms.support.start if terms.support else None,
+    )
 
 
 def covariance(
@@ -63,12 +68,13 @@ def covariance(
             for each in prior.candidate_terms
         ),
         *_POOL_TERM_VARIANCES,
+        *([terms.support.spread**2] if terms.support else []),
         *[_LIST_OUTSIDE_VARIANCE] * (2 * len(start.channels)),
     ]
     matrix = np.diag(variances)
     matrix[: len(cells), : len(cells)] += (owner[:, None] == owner) * np.outer(strength, strength)
     matrix[: len(cells), : len(cells)] += (term[:, None] == term) * np.outer(shared, shared)
-    inside = len(matrix) - len(_POOL_TERM_VARIANCES) - 2 * len(start.channels)
+    inside = len(matrix) - len(start.pool_terms) - 2 * len(start.channels)
     matrix[:inside, :inside] /= 1 + (terms.answers_for_half / max(n_structures, 1)) ** 2
     scale = terms.scale_spread * as_vector(start)
     return matrix + np.outer(scale, scale)
@@ -76,10 +82,10 @@ def covariance(
 
 def as_vector(fit: PosteriorFit) -> Floats:
     """The coefficients of the lists' terms, of the priors' terms, and then of "not in the pool"."""
-    sources = [*fit.channels.values(), *fit.priors.values()]
+    sources: list[Likelihood | PriorFit] = [*fit.channels.values(), *fit.priors.values()]
     inside = [value for each in sources for value in each.candidate_terms.values()]
     return np.array(
-        inside + fit.outside_terms + [value for each in fit.channels.values() for value in each.outside_terms]
+        inside + fit.pool_terms + [value for each in fit.channels.values() for value in each.outside_terms]
     )
 
 
@@ -92,8 +98,9 @@ def with_vector(fit: PosteriorFit, vector: Floats) -> PosteriorFit:
         for name, each in fit.priors.items()
     }
     outside = [next(values) for _ in fit.outside_terms]
+    support = None if fit.support is None else next(values)
     channels = {
         name: each.having(candidate_terms=own, outside_terms=[next(values) for _ in each.outside_terms])
         for (name, each), own in zip(fit.channels.items(), inside, strict=True)
     }
-    return PosteriorFit(channels=channels, priors=priors, outside_terms=outside)
+    return PosteriorFit(channels=channels, priors=priors, outside_terms=outside, support=support)

@@ -63,6 +63,11 @@ class Terms(PolicyPart):
         description="The terms that each list gives its candidates. The lists of a role share each `start`: each "
         "gets it divided by the square root of their number, and lists that copy each other count as one.",
     )
+    support: Coefficient | None = Field(
+        None,
+        description='A term of "not in the pool": the mean support that the lists give the pool\'s candidates. With '
+        "it, a lone candidate that every engine puts first is surer than one that a single engine does.",
+    )
     strength_spread: float = Field(
         0.2,
         ge=0,

@@ -51,3 +51,11 @@ class PosteriorFit(PolicyPart):
     outside_terms: list[float] = Field(
         min_length=3, max_length=3, description="A constant, log pool size, and a correction to the prior."
     )
+    support: float | None = Field(
+        None, description='On "not in the pool": for the support of its candidates.'
+    )
+
+    @property
+    def pool_terms(self) -> list[float]:
+        """Every coefficient of "not in the pool" that belongs to no list."""
+        return self.outside_terms if self.support is None else [*self.outside_terms, self.support]

@@ -79,24 +79,24 @@ def _is_library_similarity(channel: Channel) -> bool:
     return channel.rule.role == "library" and channel.sign > 0 and bool(in_range)
 
 
+def votes(lists: Sequence[Channel], search: Search) -> Floats:
+    """For each candidate, its reciprocal ranks summed over the lists."""
+    total = np.zeros(search.pool.n_candidates)
+    for each in lists:
+        total[each.candidate] += (each.weight > 0)[each.molecule] / each.rank
+    return total
+
+
 def list_evidence(
     lists: Sequence[Channel], likelihoods: Mapping[str, Likelihood], search: Search
 ) -> Iterator[Evidence]:
-    pool = search.pool
-
-    @cache
-    def votes() -> Floats:
-        """For each candidate, its reciprocal ranks summed over the lists."""
-        total = np.zeros(pool.n_candidates)
-        for each in lists:
-            total[each.candidate] += (each.weight > 0)[each.molecule] / each.rank
-        return total
+    pool, all_votes = search.pool, cache(partial(votes, lists, search))
 
     def values(channel: Channel, term: ListTerm) -> Floats:
         if term != "agreement":
             return _VALUES[term](channel, likelihoods[channel.name])
         own = 1 / channel.rank
-        return own * (votes()[channel.candidate] - own) / max(len(likelihoods) - 1, 1)
+        return own * (all_votes()[channel.candidate] - own) / max(len(likelihoods) - 1, 1)
 
     def over_pool(channel: Channel, of_rows: Floats) -> Floats:
         return search.centred(channel.dense(of_rows, pool.n_candidates)) * channel.weight[pool.molecule]

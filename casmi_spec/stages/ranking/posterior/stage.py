@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from casmi_spec.core.arrays import Floats, ratio, renumbering
+from casmi_spec.core.arrays import Floats, group_sum, ratio, renumbering
 from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.channels import Channel
@@ -16,7 +16,7 @@ from casmi_spec.stages.ranking.posterior import belief
 from casmi_spec.stages.ranking.posterior.declared import ABSOLUTE_TERMS, Terms, relative_terms
 from casmi_spec.stages.ranking.posterior.evidence import Evidence
 from casmi_spec.stages.ranking.posterior.learned import PosteriorFit
-from casmi_spec.stages.ranking.posterior.list_terms import joint_lists, list_evidence, outside_values
+from casmi_spec.stages.ranking.posterior.list_terms import joint_lists, list_evidence, outside_values, votes
 from casmi_spec.stages.ranking.posterior.priors import columns_in, is_optional, prior_evidence
 from casmi_spec.stages.search import Probabilities, Scores, Search
 from casmi_spec.stages.training import Training
@@ -143,7 +143,7 @@ class Posterior(Ranker):
         inside = finished(inside + total, search)
         if self.learned is None:
             return Scores(inside)
-        weights = [*fit.outside_terms, *(w for each in lists for w in fit.channels[each.name].outside_terms)]
+        weights = [*fit.pool_terms, *(w for each in lists for w in fit.channels[each.name].outside_terms)]
         terms = zip(weights, _outside_values(fit, lists, search, outside), strict=True)
         inside, outside = normalised(
             search.pool.molecule, inside, outside + sum(weight * term for weight, term in terms)
@@ -197,5 +197,9 @@ def _outside_values(
     yield np.ones(search.pool.n_molecules)
     yield np.log(np.maximum(search.size, 1) / search.cutoff)
     yield log_prior
+    if fit.support is not None:
+        # The lists' terms are centred in each pool, which would leave a pool of one with no evidence at all.
+        total = group_sum(search.pool.molecule, votes(lists, search), search.pool.n_molecules)
+        yield ratio(total, search.size) / np.sqrt(max(len(fit.channels), 1))
     for each in lists:
         yield from outside_values(each, fit.channels[each.name])
