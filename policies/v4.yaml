@@ -52,16 +52,16 @@ ranking:
   weights: {}
   terms:
     lists:
-      reciprocal_rank: {start: 1.2, spread: 0.15, shared_spread: 0.2}
-      z_score: {start: 0.6, spread: 0.15, shared_spread: 0.2}
-      closeness: {start: 1.2, spread: 0.15, shared_spread: 0.2}
+      reciprocal_rank: {start: 1.2, spread: 0.15, shared_spread: 0.4}
+      z_score: {start: 0.6, spread: 0.35, shared_spread: 0.4}
+      closeness: {start: 1.2, spread: 0.05, shared_spread: 0.05}
       listed: {start: 1.0, spread: 0.15, shared_spread: 0.2}
       level: {start: 2.0, spread: 1.0, shared_spread: 1.0}
       similarity: {start: 6.0, spread: 2.0, shared_spread: 0}
       log_length: {start: 0, spread: 0.3, shared_spread: 0.3}
-      agreement: {start: 0, spread: 0.3, shared_spread: 0.7}
+      agreement: {start: 0, spread: 0.1, shared_spread: 0.7}
     support: {start: -2.0, spread: 1.0}
-    strength_spread: 0.2
+    strength_spread: 0.15
     scale_spread: 0.4
     answers_for_half: 50
     copies_from: 0.8
