@@ -34,15 +34,18 @@ def load_sets(data, scratch):
         imported(channel, format, scratch / folder, id_pattern=pattern, molecules=described[1])
         for channel, (format, folder, pattern) in _FOLDERS.items()
     ]
-    files = {"sirius": "structure_identifications.tsv", "gnps": "gnps_exact.tsv", "isdb": "isdb.tsv"}
+    # v3 knows a library only by its name.
+    engines = [
+        imported("sirius", "sirius", other / "structure_identifications.tsv"),
+        imported("library", "gnps", other / "gnps_exact.tsv"),
+        imported("isdb", "isdb", other / "isdb.tsv"),
+    ]
     runs = casmi_spec.Masks(*(massbank / f"class{number}.parquet" for number in (1, 2, 3)))
     return {
         "casmi499": casmi_spec.load_dataset(casmi / "candidates.parquet", *described),
         "casmi499 with priors": casmi_spec.load_dataset(native, *described),
         "massbank": casmi_spec.load_dataset(runs, massbank / "truth.csv"),
-        "ms2decide89": casmi_spec.load_dataset(
-            [imported(name, name, other / file) for name, file in files.items()], other / "truth.csv"
-        ),
+        "ms2decide89": casmi_spec.load_dataset(engines, other / "truth.csv"),
     }
 
 
