@@ -1,6 +1,7 @@
 """A conditional logit with an outside option and a Gaussian prior.
 
 Newton's method converges in a few steps here, in less time than importing SciPy's optimisers takes.
+That import alone is about half of all the time that a warm `evaluate` is allowed.
 """
 
 from collections.abc import Iterator
