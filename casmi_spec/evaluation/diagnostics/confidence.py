@@ -83,7 +83,7 @@ def confidence(subject: Subject) -> Confidence:
             not_comparable.append(channel.name)
 
     chance, right = subject.first_pass.guesses.leader_probability, subject.first_pass.outcome.rank == 1
-    n, n_right = np.count_nonzero(counted), np.count_nonzero(right & counted)
+    n, n_right = int(counted.sum()), int(right[counted].sum())
     overall = _somers_d(np.zeros(n, dtype=int), chance[counted], right[counted])
     error = np.sqrt((n + 1) / (3 * max(n_right * (n - n_right), 1)))
     informative = overall is not None and overall > _STANDARD_ERRORS * error
