@@ -56,6 +56,10 @@ def three_runs(bench):
         cache=bench.empty_cache(),
     )
     bench.record("`baseline --expand --three-classes` on massbank, cold", timed)
+    for name, run in (("this run", folder), ("massbank's own run", massbank)):
+        print(
+            f"MRR@25 in class 2, in {name}: {_channel_figures(run / 'class2.parquet', massbank / 'truth.csv')}"
+        )
     for name, runs, truth in (
         ("these runs", folder, folder),
         ("these runs, with massbank's own molecules in class 1", folder, massbank),
@@ -65,6 +69,20 @@ def three_runs(bench):
         print(
             f"v4's forecast on {name}: {casmi_spec.evaluate('v4', masks, truth / 'truth.csv').forecast.value:.3f}"
         )
+
+
+def another_laboratory(bench):
+    folder, massbank = bench.data / "ms2decide89", bench.data / "massbank"
+    runs = casmi_spec.baseline(
+        folder / "spectra.mgf.gz",
+        library=massbank / "train.parquet",
+        structures=[massbank / "structures.parquet", folder / "truth.csv"],
+        three_classes=folder / "truth.csv",
+        external_queries=True,
+    )
+    print(
+        f"MRR@25 on ms2decide89, class 2: {_channel_figures(runs.to_arrow('class2'), folder / 'truth.csv')}"
+    )
 
 
 def against_matchms(bench):
@@ -161,5 +179,5 @@ def large_library(bench, n_spectra=2_500_000):
 
 
 def run(bench):
-    for case in (metfrags_lists, three_runs, against_matchms, large_library):
+    for case in (metfrags_lists, three_runs, another_laboratory, against_matchms, large_library):
         case(bench)

@@ -14,7 +14,7 @@ from casmi_spec.chem.fragments import Cuts, cuts_of, without_stereo
 Scores = dict[str, float]
 
 _RADIUS, _BITS = 3, 4096
-molecule = lru_cache(maxsize=2**11)(without_stereo)
+molecule = lru_cache(maxsize=2**10)(without_stereo)
 flat = lru_cache(maxsize=2**12)(flat_smiles_of)
 
 

@@ -57,8 +57,7 @@ class Scorer:
         }
         if library:
             channels["library"] = library.ranked(self._same_precursor, hidden, _LIBRARY_HITS)
-        if neighbours:
-            channels |= {"neighbours": known, "analog": analogues}
+            channels |= {"neighbours": known, "analog": analogues if neighbours else {}}
         return channels, n_cut_off
 
     @cached_property

@@ -31,7 +31,7 @@ class Product:
         return smiles_of(self.molecule)
 
 
-@lru_cache(maxsize=2**9)
+@lru_cache(maxsize=2**8)
 def _products(parent: str, reaction: Reaction) -> list[Product]:
     made = product_molecules(facts.molecule(parent), *reaction)
     return [Product(each, facts.fingerprint_of_molecule(each)) for each in made]

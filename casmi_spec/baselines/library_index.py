@@ -26,7 +26,7 @@ from casmi_spec.core.results import Record
 from casmi_spec.core.version import __version__
 from casmi_spec.io.source import Source, expand, is_path
 
-_REVISION = 1
+_REVISION = 2
 _SPECTRA_IN_A_SHARD = 2**18
 _INDEXES_KEPT = 4
 _HEADER = "header.json"

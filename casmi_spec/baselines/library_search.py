@@ -49,7 +49,7 @@ class Library:
     def hybrid(self, ion: QueryIon) -> Floats:
         """For each structure, the similarity of its merged spectrum to the ion's, whatever its mass."""
         reference = ion.reference_mz
-        spectrum = peaks.merged(map(peaks.single, ion.spectra, ion.precursor_mz), reference)
+        spectrum = peaks.merged(ion.spectra, reference)
         return self._best(shard.hybrid(spectrum, reference) for shard in self._shards_for(ion))
 
     def ranked(self, similarity: Floats, hidden: Bools, most: int) -> dict[str, float]:

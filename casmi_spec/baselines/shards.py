@@ -45,15 +45,13 @@ def build_shard(name: str, index: str) -> str:
     folder = Path(index, name)
     raw = np.asarray(np.memmap(Path(index, RAW_PEAKS), np.float32, "r")).reshape(-1, 2)
     entries = np.load(folder / ENTRIES)
-    spectra = [
-        peaks.single(np.array(raw[start:stop]), mz)
-        for start, stop, mz in entries[["start", "stop", "precursor_mz"]].tolist()
-    ]
+    places = entries[["start", "stop", "precursor_mz"]].tolist()
+    spectra = [peaks.single(np.array(raw[low:high]), mz) for low, high, mz in places]
     starts = np.flatnonzero(run_starts(entries["structure"], np.rint(entries["reference_mz"]))).tolist()
     ions, structures = [], []
     for start, stop in zip(starts, [*starts[1:], len(entries)], strict=True):
         reference = float(entries["reference_mz"][(start + stop) // 2])
-        if len(spectrum := peaks.merged(spectra[start:stop], reference)):
+        if len(spectrum := peaks.merged((raw[low:high] for low, high, _ in places[start:stop]), reference)):
             ions.append({"precursor_mz": reference, "peaks": spectrum})
             structures.append(entries["structure"][start])
 
