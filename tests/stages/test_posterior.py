@@ -232,3 +232,11 @@ class TestPriors:
         rows = with_column(candidates(*ranked("x", "a b")), "prior_patents", ["12", "many"])
         with pytest.raises(InputError, match="prior_patents"):
             casmi_spec.apply("v4", rows)
+
+
+def test_v4_beats_every_engine_on_casmi499_even_with_no_fit(casmi499, real_data, tmp_path):
+    result = casmi_spec.evaluate("v4", casmi499)
+    casmi_spec.apply("v4", casmi499, output=tmp_path / "out.csv")
+    no_fit = casmi_spec.score(tmp_path / "out.csv", real_data / "casmi499" / "truth.csv").mrr
+    assert min(result.mrr, no_fit) >= 0.68 > max(channel.mrr for channel in result.channels.values())
+    assert result.calibration.expected_mrr == approx(result.mrr, abs=0.02)
