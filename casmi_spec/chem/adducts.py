@@ -17,11 +17,15 @@ SEPARATOR = ";"
 _LONGEST = 80
 _MOST_READINGS = 64
 _BODY = r"(?P<copies>[1-9]?)(?:[Mm]|Cat)(?P<terms>(?:[+-][^+-]+)*)"
+_CHARGE = r"(?P<charge>[1-9][+-]|[+-][1-9]|\++|-+)?"
 _FORMS = (
-    re.compile(rf"\[{_BODY}\](?P<charge>[1-9][+-]|[+-][1-9]|\++|-+)?"),
+    re.compile(rf"\[{_BODY}\]{_CHARGE}"),
+    re.compile(rf"\({_BODY}\){_CHARGE}"),
     re.compile(rf"\[{_BODY}(?P<loose>\++|-+)\]"),
     re.compile(rf"{_BODY}(?P<loose>\++|-+)?"),
 )
+# Libraries of phosphatidylserines add the first loss to the ion, as in `[M-H]-/[M-Ser]-`.
+_SERINE_LOSS = re.compile(r"/(\[M-Ser\]-?|M-Ser)")
 _DASHES = str.maketrans("\N{MINUS SIGN}\N{EN DASH}\N{SUPERSCRIPT MINUS}\N{SUPERSCRIPT PLUS SIGN}", "---+")
 _MODES = {"positive": 1, "pos": 1, "p": 1, "+": 1, "1": 1, "+1": 1, "esi+": 1}
 _MODES |= {"negative": -1, "neg": -1, "n": -1, "-": -1, "-1": -1, "esi-": -1}
@@ -95,6 +99,9 @@ def mode_of_word(word: str) -> int:
 def _read(notation: str) -> tuple[Adduct, ...] | str:
     """The ions, or why there is none."""
     text = "".join(notation.split()).translate(_DASHES).rstrip("*.•·").replace("]*", "]")
+    text = _SERINE_LOSS.sub("", text).replace("-]-", "]-")
+    if text.count("]") == text.count("[") + 1:
+        text = f"[{text}"
     if "?" in text:
         return "it is marked as unknown"
     match = (

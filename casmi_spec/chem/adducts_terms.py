@@ -42,21 +42,19 @@ _IONS = {
 _ODD_VALENCE = _words("H D Li B N F Na Al P Cl K Br Rb Ag I Cs")
 _EVEN_VALENCE = frozenset(["C", "O", "Si", "S"])
 _ISOTOPES = {
-    "13C": "C",
-    "15N": "N",
-    "18O": "O",
-    "34S": "S",
-    "37Cl": "Cl",
-    "81Br": "Br",
-    "41K": "K",
-    "2H": "H",
+    isotope: isotope.lstrip("0123456789") for isotope in _words("2H 6Li 13C 15N 18O 34S 37Cl 41K 81Br")
 }
+# An element stands for its commonest isotope already.
+_COMMONEST = {isotope: isotope.lstrip("0123456789") for isotope in _words("7Li 23Na 35Cl 39K 79Br")}
+_MOST_OF_ONE_ELEMENT = 9
 _TERM = re.compile(r"([1-9]\d?)?(?:[(\[](\w+)[)\]]([1-9]?)|([A-Za-z]\w*))?", re.ASCII)
 
 
 def readings_of(term: str) -> list[Reading]:
     """What a term with its sign may mean, the usual meaning first."""
-    body = term[1:] if term[1:] == "2H" or term[1:] not in _ISOTOPES else f"({term[1:]})"
+    body = _COMMONEST.get(term[1:].strip("()[]"), term[1:])
+    if body in _ISOTOPES and body != "2H":
+        body = f"({body})"
     if not body or not (match := _TERM.fullmatch(body)):
         raise UnreadableError(f"{term!r} is not a formula")
     count, group = int(match[1] or 1) * int(match[3] or 1), match[2] or match[4] or "i"
@@ -66,7 +64,10 @@ def readings_of(term: str) -> list[Reading]:
         raise UnreadableError(f"{term!r} can mean several things; write the formula of what is lost")
     if group == "i":
         return _heavier_peak(count)
-    return [_times(reading, count) for reading in _readings_of_group(group)]
+    readings = [_times(reading, count) for reading in _readings_of_group(group)]
+    if len(atoms := readings[0].atoms) == 1 and abs(sum(atoms.values())) > _MOST_OF_ONE_ELEMENT:
+        raise UnreadableError(f"{term!r} may be an isotope, but not a known one; write it like +37Cl")
+    return readings
 
 
 def _heavier_peak(steps: int) -> list[Reading]:

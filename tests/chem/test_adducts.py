@@ -118,3 +118,26 @@ def test_the_mode_is_known_where_only_the_sign_is():
 def test_reading_an_adduct_loads_no_rdkit():
     code = "import sys, casmi_spec.chem.adducts as a; a.parse_adduct('M+H'); sys.exit('rdkit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("[M+35Cl]-", "[M+Cl]-"),
+        ("[M+(79Br)]-", "[M+Br]-"),
+        ("[M+7Li]+", "[M+Li]+"),
+        ("(M+H)+", "[M+H]+"),
+        ("M+2H]", "[M+2H]2+"),
+        ("[M-H]-/[M-Ser]-", "[M-H]-"),
+        ("[M-H-/M-Ser]-", "[M-H]-"),
+        ("[M-H-/M-Ser]", "[M-H]-"),
+    ],
+)
+def test_further_spellings_of_libraries(written, meant):
+    assert parse_adduct(written) == parse_adduct(meant)
+
+
+@pytest.mark.parametrize("notation", ["[M+Cl37]-", "[M+56Fe-H]+", "[M+H+C13]+"])
+def test_an_isotopes_mass_number_is_never_read_as_a_count(notation):
+    with pytest.raises(InputError, match="may be an isotope"):
+        parse_adduct(notation)
