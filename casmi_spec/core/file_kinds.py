@@ -1,6 +1,7 @@
 """Naming the kind of a file that is not what was asked for. This is for messages only: no reader is chosen by it."""
 
 import re
+from functools import cache
 
 _EXPORT = "export a table from it as CSV"
 _UNPACK = "unpack it and name the file inside"
@@ -8,8 +9,9 @@ _UNPACK = "unpack it and name the file inside"
 _BY_CONTENT = (
     (rb"PAR1\x15", "a Parquet file", "name it .parquet"),
     (rb"ARROW1\x00", "a Feather file", "name it .feather"),
+    (rb"FEA1\x00", "a Feather file of version 1", "save it as version 2 or as Parquet"),
     (rb"\xff\xff\xff\xff", "an Arrow stream", "name it .arrows"),
-    (rb"PK\x03\x04.*(Types\]\.xml|xl/|docProps/)", "an Excel or Word file", "if it is a workbook, name it .xlsx"),
+    (rb"PK\x03\x04.*(?:Types\]\.xml|xl/|docProps/)", "an Excel or Word file", "if it is a workbook, name it .xlsx"),
     (rb"PK\x03\x04|PK\x05\x06", "a zip archive", "name it .zip"),
     (rb"\xd0\xcf\x11\xe0", "an old or encrypted Office file", "if it is a workbook, save it as .xlsx"),
     (rb"\x1f\x8b", "a gzip file", "add .gz to its name"),
@@ -26,7 +28,7 @@ _BY_CONTENT = (
     (rb"\x89HDF", "an HDF5 file", _EXPORT),
     (rb"\x80[\x02-\x05]", "a Python pickle", _EXPORT),
     (rb"\x93NUMPY", "a NumPy array", _EXPORT),
-    (rb"(RDX\d\n)?X\n\x00\x00", "an R data file", _EXPORT),
+    (rb"(?:RDX\d\n)?X\n\x00\x00", "an R data file", _EXPORT),
     (rb"Obj\x01", "an Avro file", _EXPORT),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "name a table instead"),
     (rb"version https://git-lfs", "a Git LFS pointer", "fetch the file itself with `git lfs pull`"),
@@ -45,10 +47,16 @@ _BY_SUFFIX = {
 HEAD_BYTES = 2**12
 
 
+@cache
+def _marks() -> re.Pattern[bytes]:
+    """With one group for each kind, so no mark may have a group of its own."""
+    return re.compile(b"|".join(b"(%b)" % mark for mark, _, _ in _BY_CONTENT), re.DOTALL)
+
+
 def kind_by_content(head: bytes) -> tuple[str, str] | None:
     """The kind and the remedy, for a file that starts like one that is not plain text."""
-    start = head[:HEAD_BYTES]
-    return next(((kind, remedy) for mark, kind, remedy in _BY_CONTENT if re.match(mark, start, re.S)), None)
+    found = _marks().match(head[:HEAD_BYTES])
+    return _BY_CONTENT[found.lastindex - 1][1:] if found and found.lastindex else None
 
 
 def kind_by_suffix(suffix: str) -> tuple[str, str] | None:

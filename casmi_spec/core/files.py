@@ -155,8 +155,8 @@ def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[object
 
     An input is a path, a glob or a list of them. Other inputs, and outputs that are None, are passed over.
     """
-    sources = list(_paths_in(inputs))
     targets = [Path(output) for output in outputs if output is not None]
+    sources = list(_paths_in(inputs)) if any(target.exists() for target in targets) else []
     for index, target in enumerate(targets):
         if target.is_dir():
             raise InputError(f"{target}: is a folder; name the file to write")

@@ -30,9 +30,10 @@ def read_candidates(sources: CandidateSources, profile: MetricProfile) -> Candid
 
 def read_as_written(sources: CandidateSources, profile: MetricProfile) -> Candidates:
     """Needs no chemistry, so it is quick however many structures there are."""
-    parts = [read_candidates_table(source, channel, profile) for channel, source in _named(sources)]
     if isinstance(sources, Candidates):
         parts = [sources]
+    else:
+        parts = [read_candidates_table(source, channel, profile) for channel, source in _named(sources)]
     if not parts:
         raise InputError("no candidates were given; name at least one table")
     candidates = join_candidates(parts, examples(part.name for part in parts))

@@ -19,6 +19,7 @@ from casmi_spec.data.columns import (
     read_column,
 )
 from casmi_spec.data.declarations import DECLARATION_COLUMNS, read_declarations
+from casmi_spec.data.identity import pairs
 from casmi_spec.data.molecules import MOLECULE_COLUMNS
 from casmi_spec.data.names import channel_of, named_among
 from casmi_spec.data.rows import Candidates, join_candidates
@@ -57,7 +58,7 @@ def read_candidates_table(source: OneSource, channel: str, profile: MetricProfil
         labels = {
             name: values for name in _unexplained(rows) if isinstance(values := rows.features[name], Coded)
         }
-        require_one_engine(table, labels, rows.queries(), rows.smiles.codes, rows.score)
+        require_one_engine(table, labels, rows.queries(), rows.smiles.codes)
     if chosen.is_wide:
         return _from_wide(rows, table, chosen.scores)
     return rows if chosen.scores or "rank" in table else _from_submission(rows, table)
@@ -138,17 +139,15 @@ def _from_wide(rows: Candidates, table: Table, columns: list[str]) -> Candidates
     parts = []
     for column in columns:
         name, score = channel_of(column), _scores(table, column)
-        declared = dict.fromkeys([name], *rows.declarations.values()) if rows.declarations else {}
-        own = replace(rows, channel=Coded.constant(name, len(score)), score=score, declarations=declared)
+        channel = Coded.constant(name, len(score))
+        own = replace(rows, channel=channel, score=score, declarations=read_declarations(table, channel))
         parts.append(own.rows(~np.isnan(score)))
     return replace(join_candidates(parts, rows.name), notes=rows.notes)
 
 
 def _from_submission(rows: Candidates, table: Table) -> Candidates:
     numeric = [name for name in _unexplained(rows) if not isinstance(rows.features[name], Coded)]
-    if len(np.unique(rows.queries().astype(np.int64) * len(rows.channel.values) + rows.channel.codes)) < len(
-        table
-    ):
+    if len(np.unique(pairs(rows.queries(), rows.channel.codes))) < len(table):
         raise InputError(
             f"{table.name}: has several rows for a molecule but no 'score' or 'rank' column among "
             f"{examples(table.written_names, 12)}, and row order is never read as a ranking; "

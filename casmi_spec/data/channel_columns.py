@@ -6,14 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from casmi_spec.core import limits
-from casmi_spec.core.arrays import Floats, Ints, run_starts
+from casmi_spec.core.arrays import Ints
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.data.columns import is_prior
-from casmi_spec.data.names import CHANNEL_NAMES, SCORE_NAMES, channel_of, named_among, score_columns
+from casmi_spec.data.identity import pairs
+from casmi_spec.data.names import (
+    CHANNEL_NAMES,
+    SCORE_NAMES,
+    channel_of,
+    describes_a_structure,
+    named_among,
+    score_columns,
+)
 from casmi_spec.io.arrow import Coded
 from casmi_spec.io.table import Table
 
-_LEAST_ROWS_FOR_QUARTILES = 8
+_FLAGS = {"true", "false", "yes", "no"}
+_LEAST_SHARE = 0.25
+"""Of the molecules, for which an engine has rows on average."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,12 @@ def choose_columns(table: Table, further: list[str]) -> ChosenColumns:
     marked = [name for name in score_columns(further) if not is_prior(name)]
     known = named_among(further, SCORE_NAMES)
     if "rank" in table:
+        if len(marked) > 1 and not channel:
+            raise InputError(
+                f"{table.name}: {examples(marked, 9)} could each be an engine's scores, but there is also a column "
+                "'rank'; delete 'rank' to read them as channels, or add a 'channel' column to read the ranks as one "
+                "engine's (`casmi-spec import table` chooses with --score-column or --rank-column)"
+            )
         return ChosenColumns(channel, [], is_wide=False, passed_over=known + marked)
     if marked and not known and not channel:
         return ChosenColumns(None, marked, is_wide=True)
@@ -76,45 +92,31 @@ def remedy_for(ours: str, table: Table) -> str:
     return f"{remedy} (repeat the option if each engine has a column)" if ours == "score" else remedy
 
 
-def require_one_engine(
-    table: Table, labels: dict[str, Coded], query: Ints, smiles: Ints, score: Floats | None
-) -> None:
+def require_one_engine(table: Table, labels: dict[str, Coded], query: Ints, smiles: Ints) -> None:
     """For a table with no channel column: refuse it if one of the text columns `labels` may name engines.
 
     `query` numbers each row's molecule and spectrum.
     """
     for column, label in labels.items():
-        if 1 < len(label.values) <= limits.CHANNELS and (
-            sign := _sign_of_engines(label, query, smiles, score)
-        ):
+        if not describes_a_structure(column) and _sorts_into_groups(label, query, smiles):
             raise InputError(
-                f"{table.name}: has no 'channel' column, but {column!r} ({examples(sorted(label.distinct()))}) may "
-                f"tell engines apart, because {sign}. If it does, rename it 'channel' or convert the table with "
-                f"`casmi-spec import table {table.name} --channel-column {column} -o OUT`. If all rows are one "
-                "engine's, add a 'channel' column with its name, or give that command --channel NAME"
+                f"{table.name}: has no 'channel' column, but {column!r} ({examples(sorted(label.distinct()))}) sorts "
+                "a molecule's rows into groups, so it may tell engines apart. If it does, rename it 'channel' or "
+                f"convert the table with `casmi-spec import table {table.name} --channel-column {column} -o OUT`. If "
+                "all rows are one engine's, add a 'channel' column with its name, or give that command --channel NAME"
             )
 
 
-def _sign_of_engines(label: Coded, query: Ints, smiles: Ints, score: Floats | None) -> str | None:
-    n_labels, n_queries = len(label.values), len(np.unique(query))
-    _, sizes = np.unique(query.astype(np.int64) * n_labels + label.codes, return_counts=True)
-    # An engine's name divides a molecule's rows and comes back for many molecules, as a compound's name does not.
-    if len(sizes) == n_queries or 4 * len(sizes) < n_labels * n_queries or len(query) < 2 * n_labels:
-        return None
-    order = np.lexsort((smiles, query))
-    if (run_starts(label.codes[order]) & ~run_starts(query[order], smiles[order])).any():
-        return "a molecule has the same structure under several of its values"
-    if len(sizes) == n_labels * n_queries and n_queries > 1:
-        return "every molecule has rows under each of its values"
-    if score is not None and _scales_differ(label, score):
-        return "the scores under its values are on different scales"
-    return None
-
-
-def _scales_differ(label: Coded, score: Floats) -> bool:
-    """Whether the middle half of one label's scores lies wholly above that of another's."""
-    groups = (score[(label.codes == code) & np.isfinite(score)] for code in range(len(label.values)))
-    middles = [
-        np.quantile(group, [0.25, 0.75]) for group in groups if len(group) >= _LEAST_ROWS_FOR_QUARTILES
-    ]
-    return bool(middles) and bool(max(low for low, _ in middles) > min(high for _, high in middles))
+def _sorts_into_groups(label: Coded, query: Ints, smiles: Ints) -> bool:
+    """Whether a few values divide a molecule's rows, and come back for other structures and molecules."""
+    if len(label.values) > limits.CHANNELS:
+        return False
+    values = set(label.distinct()) - {""}
+    if {text.lower() for text in values} <= _FLAGS:
+        return False
+    filled = ~label.is_empty()
+    label_of_row, query, smiles = label.codes[filled], query[filled], smiles[filled]
+    n_queries, n_groups = len(np.unique(query)), len(np.unique(pairs(query, label_of_row)))
+    comes_back = len(query) >= 2 * len(values) and n_groups >= _LEAST_SHARE * len(values) * n_queries
+    # Compounds' names divide the rows too, but each stays with one structure.
+    return n_groups > n_queries and comes_back and len(np.unique(pairs(smiles, label_of_row))) > len(values)

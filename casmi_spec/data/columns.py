@@ -16,7 +16,8 @@ RowValues = Floats | Coded
 
 PRIOR_PREFIX = "prior_"
 PRIOR_DATABASES = "prior_databases"
-TEXT_COLUMNS = ("name", "formula", "adduct", "database_ids", PRIOR_DATABASES)
+DESCRIPTIVE_TEXTS = ("name", "formula", "adduct", "database_ids")
+TEXT_COLUMNS = (*DESCRIPTIVE_TEXTS, PRIOR_DATABASES)
 """Text even where every cell looks like a number, so that an id keeps its zeros."""
 DESCRIPTIVE_NUMBERS = ("precursor_mz", "retention_time_s", "mass_error_ppm", "matched_peaks")
 
@@ -28,6 +29,10 @@ def prior_name(column: str) -> str:
 
 def is_prior(column: str) -> bool:
     return bool(re.match(r"prior[\s_.-]+\w", column, re.IGNORECASE))
+
+
+def is_count(column: str) -> bool:
+    return is_prior(column) and column != PRIOR_DATABASES
 
 
 def read_column(table: Table, name: str) -> RowValues:
@@ -64,6 +69,11 @@ def _as_text(numbers: Floats) -> Coded:
     distinct, codes = np.unique(numbers, return_inverse=True)
     texts = ["" if np.isnan(number) else f"{number:.15g}" for number in distinct]
     return Coded(from_texts([]), codes).renamed(from_texts(texts))
+
+
+def labels_of(values: Array) -> Array:
+    """A column as text: 1.0 is "1", and no value is ""."""
+    return values if values.dtype == object else _as_text(values).objects()
 
 
 class LazyColumns(Mapping[str, Array]):

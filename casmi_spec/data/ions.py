@@ -8,6 +8,7 @@ import numpy as np
 from casmi_spec.chem.adducts import SEPARATOR, adduct_readings, mode_of_adduct, mode_of_word, readable_adducts
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError, counted, examples, log
+from casmi_spec.data.columns import labels_of
 
 ALL_IONS = "precursors"
 """The column that lists the ions of a molecule that has several, as `195.0877 [M+H]+;217.0696 [M+Na]+`."""
@@ -18,9 +19,9 @@ Ion = tuple[float, str]
 
 
 def _texts(columns: Mapping[str, Array], name: str) -> list[str]:
-    size = len(next(iter(columns.values()), []))
-    values = columns[name].tolist() if name in columns else [""] * size
-    return [each if isinstance(each, str) else "" if np.isnan(each) else f"{each:g}" for each in values]
+    if name in columns:
+        return list(labels_of(columns[name]))
+    return [""] * len(next(iter(columns.values()), []))
 
 
 def distinct_ions(measured: Iterable[Ion]) -> list[Ion]:

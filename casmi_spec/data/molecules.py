@@ -1,6 +1,5 @@
 """What is known of each molecule apart from its answer, and lists of ids."""
 
-import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from casmi_spec.chem.adducts import SEPARATOR
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError
 from casmi_spec.data import ions
+from casmi_spec.data.columns import labels_of as labels_of
 from casmi_spec.data.ids import require_agreeing_ids
+from casmi_spec.data.merging import by_molecule
 from casmi_spec.io.layout import Layout, NoColumnError, is_index_name, normal_name
 from casmi_spec.io.read import Source, read_table
 from casmi_spec.io.table import Table
@@ -51,14 +51,6 @@ class Molecules:
 def padded(values: Array, count: int) -> Array:
     """With `count` more rows that have no value."""
     return np.append(values, np.full(count, "" if values.dtype == object else np.nan, dtype=values.dtype))
-
-
-def labels_of(values: Array) -> Array:
-    """A column as text: 1.0 is "1", and no value is ""."""
-    if values.dtype == object:
-        return values
-    distinct, index = np.unique(values, return_inverse=True)
-    return np.array(["" if np.isnan(value) else f"{value:.15g}" for value in distinct], dtype=object)[index]
 
 
 def _ids_of(table: Table) -> list[str]:
@@ -140,38 +132,9 @@ def read_molecules(source: Source) -> Molecules:
         )
         _require_distinct(table, ids, keys, remedy)
     if repeats:
-        ids, columns = _by_molecule(ids, columns)
+        ids, columns = by_molecule(ids, columns)
     ions.warn_of_unreadable_adducts(columns, ids, table.name)
     return Molecules(table.name, ids, columns)
-
-
-def _by_molecule(ids: Sequence[str], columns: dict[str, Array]) -> tuple[list[str], dict[str, Array]]:
-    """Where a molecule's rows differ, texts are joined and numbers are left empty. Its ions are all kept."""
-    rows_of: dict[str, list[int]] = {}
-    for row, molecule in enumerate(ids):
-        rows_of.setdefault(molecule, []).append(row)
-    merged = {}
-    for name, values in columns.items():
-        cells = values.tolist()
-        if values.dtype == object:
-            texts = (SEPARATOR.join(sorted({cells[row] for row in rows} - {""})) for rows in rows_of.values())
-            merged[name] = np.array(list(texts), dtype=object)
-        else:
-            known = ({cells[row] for row in rows if not math.isnan(cells[row])} for rows in rows_of.values())
-            merged[name] = np.array([each.pop() if len(each) == 1 else np.nan for each in known])
-    if "precursor_mz" in columns:
-        adducts = labels_of(columns["adduct"]) if "adduct" in columns else [""] * len(ids)
-        measured = list(zip(columns["precursor_mz"].tolist(), adducts, strict=True))
-        own = [ions.distinct_ions(measured[row] for row in rows) for rows in rows_of.values()]
-        merged["precursor_mz"] = np.array([each[0][0] if each else np.nan for each in own])
-        if "adduct" in columns:
-            # The first adduct is the one that precursor_mz belongs to.
-            in_order = (SEPARATOR.join(dict.fromkeys(text for _, text in each if text)) for each in own)
-            stated = zip(in_order, labels_of(merged["adduct"]), strict=True)
-            merged["adduct"] = np.array([ordered or any_ for ordered, any_ in stated], dtype=object)
-        if any(len(each) > 1 for each in own):
-            merged[ions.ALL_IONS] = np.array([ions.as_text(each) for each in own], dtype=object)
-    return list(rows_of), merged
 
 
 def read_ids(source: Source, *, may_be_empty: bool = False) -> list[str]:

@@ -13,6 +13,9 @@ CHANNEL_NAMES = tuple(
 # Only names for which higher is surely better: a distance or a p-value is never read unasked.
 SCORE_NAMES = ("scores", "confidence", "similarity", "cosine", "probability", "posterior", "likelihood")
 _SCORE_ENDING = re.compile(r"(?<=\w)[\s_.-]+score\s*$", re.IGNORECASE)
+_DESCRIPTION = re.compile(
+    r"class(?!ifier$)|pathway|kingdom|ontology|organism|species|formula|adduct|inchi|smiles"
+)
 
 
 def score_columns(columns: Iterable[str]) -> list[str]:
@@ -27,3 +30,8 @@ def channel_of(score_column: str) -> str:
 def named_among(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     wanted = set(map(normal_name, names))
     return [column for column in columns if normal_name(column) in wanted]
+
+
+def describes_a_structure(column: str) -> bool:
+    """Whether the name, such as `npc_superclass`, says that the column is no engine's name."""
+    return bool(_DESCRIPTION.search(normal_name(column)))

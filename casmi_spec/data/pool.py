@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from casmi_spec.data.columns import taken
 from casmi_spec.data.declarations import Role
 from casmi_spec.io.arrow import Coded, take
 from casmi_spec.io.layout import normal_name
+
+if TYPE_CHECKING:
+    from casmi_spec.data.precursors import Precursors
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Pool:
     """Known for every candidate only if the input was keyed."""
     molecule_columns: Mapping[str, Array] = field(default_factory=dict)
     candidate_columns: Mapping[str, Array] = field(default_factory=dict)
+    taken_from: "tuple[Pool, Bools] | None" = field(default=None, repr=False)
 
     @property
     def n_molecules(self) -> int:
@@ -72,6 +77,7 @@ class Pool:
             key=self.key and self.key.rows(kept),
             molecule_columns={name: values[molecules] for name, values in self.molecule_columns.items()},
             candidate_columns=taken(self.candidate_columns, kept),
+            taken_from=(self, molecules),
         )
 
     def has_molecule_column(self, name: str) -> bool:
@@ -85,6 +91,16 @@ class Pool:
         if self.has_molecule_column(name):
             return self.molecule_column(name)[self.molecule]
         return _column(self.candidate_columns, name, "the tables have", self.molecule_columns)
+
+    @cached_property
+    def precursors(self) -> "Precursors":
+        """Read once for a pool and all its folds, so that a warning about them is given once."""
+        from casmi_spec.data.precursors import Precursors
+
+        if self.taken_from is None:
+            return Precursors.of(self.molecule_columns, self.ids)
+        whole, molecules = self.taken_from
+        return whole.precursors.take(molecules, self.ids)
 
     @cached_property
     def compositions(self) -> tuple[Array, Floats]:

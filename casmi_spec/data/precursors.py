@@ -10,8 +10,8 @@ from casmi_spec.chem.adducts import Adduct, adduct_readings
 from casmi_spec.chem.masses import formula_mass
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints, run_starts
 from casmi_spec.core.errors import InputError, counted, examples, log
+from casmi_spec.data.columns import labels_of
 from casmi_spec.data.ions import SAME_ION_MZ, ions_of, require_modes_to_agree
-from casmi_spec.data.molecules import labels_of
 
 # Ranges of mass only narrow a search, so they err wide. `holds` decides.
 _SLACK = 1e-6
@@ -59,6 +59,14 @@ class Precursors:
             for column, (mz, adduct) in enumerate(own):
                 values[row, column] = mz, adduct.copies, adduct.shift, abs(adduct.charge)
         return cls(values[..., 0], values[..., 1], values[..., 2], values[..., 3], unusable)
+
+    def take(self, molecules: Bools, ids: Sequence[str] | Array) -> "Precursors":
+        """`ids` are those of the molecules that are taken."""
+        unusable = {molecule: self.unusable[molecule] for molecule in ids if molecule in self.unusable}
+        mz, copies, shift, charge = (
+            each[molecules] for each in (self.mz, self.copies, self.shift, self.charge)
+        )
+        return Precursors(mz, copies, shift, charge, unusable)
 
     def _errors(self, molecule: Ints, mass: Floats) -> Iterator[tuple[Floats, Floats]]:
         """For each ion in turn: the m/z that each neutral mass would give minus the measured m/z, and the latter."""

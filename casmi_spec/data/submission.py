@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from casmi_spec.core import limits
-from casmi_spec.core.errors import InputError, examples
+from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.file_kinds import kind_by_suffix
 from casmi_spec.core.files import (
     EncodingError,
@@ -28,6 +28,7 @@ from casmi_spec.io.source import Source, is_delimited, is_path
 ID, SMILES = "molecule_id", "smiles"
 # Valid, so the row is accepted, and never a molecule's answer, so it cannot score by luck.
 FALLBACK_GUESS = "[He]"
+_CONTAINERS = (list, tuple, dict, set)
 
 
 class Row(NamedTuple):
@@ -118,6 +119,17 @@ def _cell_of(guesses: object) -> object:
     return ";".join(map(str, guesses))
 
 
+def _require_plain_lists(cells: Iterable[object], name: str) -> None:
+    """As text, a pair such as `("CCO", 0.9)` would score 0, and a set would have no fixed order."""
+    for cell in cells:
+        holds_records = isinstance(cell, list | tuple) and not set(map(type, cell)).isdisjoint(_CONTAINERS)
+        if holds_records or isinstance(cell, set | frozenset):
+            raise InputError(
+                f"{name}: {clipped(repr(cell))} is not a list of SMILES; give each molecule's guesses as plain "
+                "texts, best first"
+            )
+
+
 def read_submission(source: SubmissionSource, profile: MetricProfile = CASMI26) -> Submission:
     """Anything but a CSV file is judged as the CSV file that it would be saved as, with lists joined by ';'."""
     return replace(_read(source), failed_guess_keeps_slot=profile.failed_guess_keeps_slot)
@@ -127,6 +139,7 @@ def _read(source: SubmissionSource) -> Submission:
     if isinstance(source, Submission):
         return source
     if isinstance(source, Mapping) and not _is_columns(source):
+        _require_plain_lists(source.values(), "submission")
         cells = ((molecule, _cell_of(guesses)) for molecule, guesses in source.items())
         return parse_submission(csv_text([(ID, SMILES), *cells]), "submission")
     if not is_path(source):
@@ -153,6 +166,8 @@ def _from_table(source: Source, name: str) -> Submission:
     from casmi_spec.io.read import read_table
 
     table = read_table(source, Layout(()), name)
+    if SMILES in table:
+        _require_plain_lists(table.data[SMILES].to_pylist(), name)
     columns = ([_cell_of(cell) for cell in column.to_pylist()] for column in table.data.columns)
     return parse_submission(csv_text([table.written_names, *zip(*columns, strict=True)]), name)
 

@@ -1,6 +1,5 @@
 """From an engine's column names to ours."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, examples
+from casmi_spec.data.columns import DESCRIPTIVE_NUMBERS, DESCRIPTIVE_TEXTS, is_prior, prior_name
 from casmi_spec.data.declarations import DECLARATION_COLUMNS
 from casmi_spec.data.names import CHANNEL_NAMES, channel_of, named_among
 from casmi_spec.importers.format import Format
@@ -17,15 +17,17 @@ from casmi_spec.io.arrow import Coded, Column, from_numpy, from_texts
 from casmi_spec.io.layout import STRUCTURE_NAMES, Layout
 from casmi_spec.io.table import Table
 
-TEXT_DETAILS = ("name", "formula", "adduct", "database_ids")
-NUMBER_DETAILS = ("precursor_mz", "retention_time_s", "mass_error_ppm", "matched_peaks")
 # These stand before the engine's own name for a column of ids, a mark of a spectrum, one of several
 # scores, and a column that is only looked at.
 ID, MARK, WIDE, OTHER = "id:", "mark:", "wide:", "other:"
 
-QUERY_NAMES = ("feature_id", "row ID", "query", "query_id", "scan", "scans", "#Scan#", "challenge", "id")
+QUERY_NAMES = (
+    *("feature", "feature_id", "mappingFeatureId", "row ID", "Alignment ID", "mol_id"),
+    *("query", "query_id", "query_name", "challenge", "challenge_id", "spectrum", "spectrum_name"),
+    *("scan", "scans", "scan_number", "#Scan#", "id"),
+)
 """In a table without `molecule_id`, these may be what tells its molecules apart."""
-_OUR_OWN = ("channel", "spectrum_id", *DECLARATION_COLUMNS, *TEXT_DETAILS, *NUMBER_DETAILS)
+_OUR_OWN = ("channel", "spectrum_id", *DECLARATION_COLUMNS, *DESCRIPTIVE_TEXTS, *DESCRIPTIVE_NUMBERS)
 
 
 def needed(form: Format) -> Layout:
@@ -66,7 +68,7 @@ def _no_column(table: Table, names: Sequence[str], form: Format) -> InputError:
 def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str, ...]]:
     written = table.written_names
     kept: dict[str, tuple[str, ...]] = {name: (name,) for name in _OUR_OWN}
-    kept |= {ours: (name,) for name in written if (ours := prior_name(name))}
+    kept |= {prior_name(name): (name,) for name in map(str.strip, written) if is_prior(name)}
     if not named_among(written, form.ids):
         kept |= {MARK + name: (name,) for name in QUERY_NAMES}
     if "channel" not in form.columns and not named_among(written, ["channel"]):
@@ -82,11 +84,6 @@ def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str,
         )
         kept |= {OTHER + name: (name,) for name in plain if not engines and not named_among([name], known)}
     return kept
-
-
-def prior_name(name: str) -> str | None:
-    words = re.split(r"[\s_.-]+", name.strip().lower())
-    return "_".join(words) if words[0] == "prior" and len(words) > 1 else None
 
 
 def _unquoted(column: Column) -> Column:

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from casmi_spec.core.arrays import Floats
+from casmi_spec.data.columns import DESCRIPTIVE_NUMBERS, DESCRIPTIVE_TEXTS, is_count
 from casmi_spec.data.declarations import DECLARATION_COLUMNS
-from casmi_spec.importers.columns import NUMBER_DETAILS, TEXT_DETAILS
 from casmi_spec.importers.databases import databases_in
 from casmi_spec.importers.format import Format
 from casmi_spec.importers.ids import either
@@ -16,13 +16,12 @@ from casmi_spec.io.arrow import Coded, to_mask
 def details_of(rows: Rows) -> dict[str, Coded | Floats]:
     """One value for each row, in every column that the files have something for."""
     names = rows.table.data.column_names
-    texts = {name: rows.text(name) for name in TEXT_DETAILS if name in names}
+    texts = {name: rows.text(name) for name in DESCRIPTIVE_TEXTS if name in names}
     if "name" in texts:
         # MS-FINDER gives a structure that has no name its number in a database.
         texts["name"] = texts["name"].renamed(pc.replace_substring_regex(texts["name"].values, r"^\d+$", ""))
-    counts = sorted(name for name in names if name.startswith("prior_") and name != "prior_databases")
-    numbers = {name: rows.numbers(name) for name in NUMBER_DETAILS if name in names}
-    # A count can move the ranking, so one that is not a number is an error.
+    counts = sorted(filter(is_count, names))
+    numbers = {name: rows.numbers(name) for name in DESCRIPTIVE_NUMBERS if name in names}
     numbers |= {name: rows.table.numbers(name) for name in counts}
     if "links" in names:
         links = rows.text("links")

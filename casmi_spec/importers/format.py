@@ -47,7 +47,7 @@ class Format:
         separator: For the shape `lines`, what parts the fields; None for any white space.
         heading: For the shape `lines`, a regular expression for a line that opens a query's list. Its group
             is the query's name, which is the id in a file that holds several.
-        closing: For the shape `lines`, a regular expression for a line that ends a list.
+        closing: For the shape `lines`, a regular expression for any other line that holds no candidate.
     """
 
     expects: str

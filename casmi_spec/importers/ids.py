@@ -21,9 +21,9 @@ def ids_of(file: Found, table: Table, *, alone: bool) -> tuple[Coded, str]:
     for name in present:
         ids = table.text(ID + name) if form.any_table else _without_points(table.text_or_empty(ID + name))
         if name == present[-1] or not ids.is_empty().all():
-            return ids.mapped(
-                lambda text: id_in(text, form.id_in_name)
-            ) if name in form.name_columns else ids, name
+            if name in form.name_columns:
+                ids = ids.mapped(lambda text: id_in(text, form.id_in_name))
+            return ids, name
     # Among many files, a plain `id` is each candidate's own.
     for name in QUERY_NAMES if form.any_table else ():
         if MARK + name in table and (alone or name != "id") and len(table.text(MARK + name).values) > 1:

@@ -47,7 +47,7 @@ def require_engines_to_be_named(rows: Rows) -> None:
     columns = {name.removeprefix(OTHER): rows.table.numbers_or_text(name) for name in others}
     if labels := {name: column for name, column in columns.items() if isinstance(column, Coded)}:
         _, query = _combinations([rows.molecule, rows.text("spectrum_id")])
-        require_one_engine(rows.table, labels, query, rows.smiles.codes, rows.score)
+        require_one_engine(rows.table, labels, query, rows.smiles.codes)
 
 
 def _origins(rows: Rows, written_ids: Coded) -> dict[str, Coded]:

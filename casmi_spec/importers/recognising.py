@@ -7,7 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from casmi_spec.core.errors import InputError, examples
-from casmi_spec.core.files import reading
+from casmi_spec.core.file_kinds import kind_by_suffix
+from casmi_spec.core.files import format_suffix, reading
 from casmi_spec.importers.finding import files_under
 from casmi_spec.importers.formats import FORMATS
 from casmi_spec.importers.headers import Headers, may_be_table
@@ -29,6 +30,9 @@ def format_of(paths: Sequence[Path]) -> str:
             f"{where}: fits the formats {found}; name the one that you mean, as in {max(fitting)}:{paths[0]}"
         )
     if not fitting:
+        # A JSON document may be an engine's, whereas the other kinds never are.
+        if (suffix := format_suffix(paths[0])) != ".json" and (kind := kind_by_suffix(suffix)):
+            raise InputError(f"{where}: is {kind[0]}, which is not read as an engine's results; {kind[1]}")
         raise InputError(
             f"{where}: has neither a column 'molecule_id' nor the columns that an engine is known by; "
             f"write FORMAT:{paths[0]}, where FORMAT is one of {', '.join(FORMATS.available())}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Bools, Floats, Ints
+from casmi_spec.core.errors import clipped, counted, log
 from casmi_spec.core.progress import tracked
 from casmi_spec.data.structures import as_smiles
 from casmi_spec.importers.finding import Found
@@ -32,6 +33,7 @@ class Rows:
     id_sources: list[str]
     smiles: Coded
     score: Floats
+    _numbers: dict[str, Floats] = field(default_factory=dict)
 
     def text(self, column: str) -> Coded:
         """Empty where a file lacks the column, or a cell says that it has no value."""
@@ -40,8 +42,16 @@ class Rows:
         )
 
     def numbers(self, column: str) -> Floats:
-        """For a detail, which is left empty where it is not a number."""
-        return _numbers_or_nan(self.text(column))
+        """For a description. A cell that is not a number is left empty, with one warning for the column."""
+        if column not in self._numbers:
+            texts = self.text(column)
+            numbers = self._numbers[column] = _numbers_or_nan(texts)
+            if len(unread := np.flatnonzero(np.isnan(numbers) & ~texts.is_empty())):
+                log.warning(
+                    f"{self.table.where(unread[0])}: {clipped(texts.rows(unread[:1]).objects()[0])!r} is not a number, "
+                    f"so {column} is left empty in {counted(len(unread), 'row')}; write it like 1234.5"
+                )
+        return self._numbers[column]
 
     def by_file(self, texts: Sequence[str]) -> Coded:
         """One text for each file, as one for each row."""

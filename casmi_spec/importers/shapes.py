@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.core.files import decoded, read_head, reading, require_text
+from casmi_spec.core.files import decoded, open_bytes, read_head, reading, require_text
+from casmi_spec.data.columns import is_count, prior_numbers
 from casmi_spec.importers.columns import needed, stacked_scores, under_our_names
 from casmi_spec.importers.format import Format
 from casmi_spec.importers.mztab import evidence_of
 from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints, to_mask
-from casmi_spec.io.delimited import open_stream
 from casmi_spec.io.layout import Layout, NoColumnError, normal_name
 from casmi_spec.io.read import is_delimited, read_table
 from casmi_spec.io.table import Table
@@ -35,7 +35,13 @@ def read_file(path: Path, form: Format) -> Table | None:
         if is_delimited(path) and len(head) < _LONGEST_LONE_HEADER and len(head.strip().splitlines()) < 2:
             return None
         raise
-    return stacked_scores(under_our_names(table, form)) if len(table) else None
+    if not len(table):
+        return None
+    ours = stacked_scores(under_our_names(table, form))
+    # A count can move the ranking, so it is read strictly, and while its file's decimal mark is known.
+    for name in filter(is_count, ours.data.column_names):
+        ours = ours.with_column(name, from_numpy(prior_numbers(ours, name)))
+    return ours
 
 
 def _under_header(path: Path, form: Format) -> Table:
@@ -43,7 +49,7 @@ def _under_header(path: Path, form: Format) -> Table:
 
 
 def _whole_text(path: Path) -> str:
-    with reading(path), open_stream(path) as stream:
+    with reading(path), open_bytes(path) as stream:
         content = stream.read()
     require_text(content, path)
     return decoded(content, path)

@@ -6,7 +6,7 @@ import numpy as np
 
 from casmi_spec.chem import lookup
 from casmi_spec.chem.adducts import readable_adducts
-from casmi_spec.core.arrays import Bools, Ints, group_any
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_any
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.ions import ion_modes
@@ -27,24 +27,39 @@ def faults(rows: Rows, mass_tolerance: float) -> dict[str, Bools]:
         "no structure, or an unreadable InChI": rows.smiles.is_empty(),
         "the match is by mass alone, without a spectrum": _mass_only(rows),
         "the score is empty, NaN or infinite": ~np.isfinite(rows.score),
+        "a precursor is not a number, so the hit may be an analogue": _unreadable_precursors(rows),
         ANALOGUE: _analogues(rows, mass_tolerance + _ROUNDING),
     }
 
 
 def _mass_only(rows: Rows) -> Bools:
-    marked = np.zeros(len(rows.file), dtype=bool)
+    # MS-DIAL writes -1 for a similarity that it had no spectrum to compute.
+    marked: Bools = np.array([bool(file.form.mass_only) for file in rows.files])[rows.file] & (
+        rows.score == -1
+    )
     for column, pattern in {pair for file in rows.files for pair in file.form.mass_only.items()}:
         texts = rows.text(column)
         marked |= np.array([bool(re.match(pattern, text)) for text in texts.distinct()])[texts.codes]
     return marked
 
 
+def _precursor_differences(rows: Rows) -> Floats:
+    """The query's m/z minus the library's, or else the difference that the engine states."""
+    reference = rows.numbers("library_mz")
+    difference = np.where(reference > 0, rows.numbers("precursor_mz") - reference, np.nan)
+    return np.where(np.isnan(difference), rows.numbers("mz_difference"), difference)
+
+
+def _unreadable_precursors(rows: Rows) -> Bools:
+    both_are_given = ~rows.text("precursor_mz").is_empty() & ~rows.text("library_mz").is_empty()
+    is_unread = np.isnan(rows.numbers("precursor_mz") + rows.numbers("library_mz"))
+    unreadable: Bools = both_are_given & is_unread & np.isnan(rows.numbers("mz_difference"))
+    return unreadable
+
+
 def _analogues(rows: Rows, tolerance: float) -> Bools:
-    measured, reference = rows.numbers("precursor_mz"), rows.numbers("library_mz")
-    difference = np.where(reference > 0, measured - reference, np.nan)
-    differs: Bools = (
-        np.abs(np.where(np.isnan(difference), rows.numbers("mz_difference"), difference)) > tolerance
-    )
+    measured, difference = rows.numbers("precursor_mz"), _precursor_differences(rows)
+    differs: Bools = np.abs(difference) > tolerance
     # A library may round its precursor to one decimal or none, so the structure's own ion has the last word.
     doubtful = np.flatnonzero(differs & (np.abs(difference) < 1) & ~rows.smiles.is_empty())
     structures, adducts = rows.smiles.rows(doubtful).objects(), rows.text("adduct").rows(doubtful).objects()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,10 +25,6 @@ _CELL_CHARACTERS = 2**24
 _BATCH_ROWS = 2**14
 
 
-def open_stream(path: Path) -> Any:
-    return pa.input_stream(str(path), compression_of(path))
-
-
 def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[Table]:
     head = read_head(path, limits.HEADER_SEARCH_BYTES)
     require_text(head, path)
@@ -46,7 +41,10 @@ def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[T
 
     def table_of(data: pa.Table, first_row: int) -> Table:
         place = partial(_place, path, header, first_row)
-        return _without_blank_rows(Table(str(path), data, tuple(header.names), place, header.delimiter))
+        table = Table(str(path), data, tuple(header.names), place, header.delimiter)
+        if header.quoted and header.delimiter == "\t":
+            _require_no_swallowed_row(table)
+        return _without_blank_rows(table)
 
     empty = pa.table({name: pa.nulls(0, pa.string()) for name in names})
     pieces = _pieces(path, header, header_bytes, names, streaming)
@@ -74,7 +72,7 @@ def _pieces(path: Path, header: Header, skip: int, names: list[str], streaming: 
     }
     rows_read = 0
     try:
-        with open_stream(path) as stream:
+        with pa.input_stream(str(path), compression_of(path)) as stream:
             stream.read(skip)
             if not streaming:
                 yield pa.csv.read_csv(stream, **options)
@@ -88,6 +86,18 @@ def _pieces(path: Path, header: Header, skip: int, names: list[str], streaming: 
         rest = islice(_records(path, header), rows_read, None)
         while rows := [fields for _, fields in islice(rest, _BATCH_ROWS)]:
             yield pa.table([from_texts(cells).cast(pa.string()) for cells in zip(*rows, strict=True)], names)
+
+
+def _require_no_swallowed_row(table: Table) -> None:
+    """Many programs write tabs and never escape a quote. Two stray quotes then make one cell of several rows."""
+    for column in table.data.itercolumns():
+        if any(b"\t" in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks):
+            swallows = to_mask(pc.match_substring_regex(column, r"(?s)\t.*[\r\n]|[\r\n].*\t"))
+            if swallows.any():
+                raise InputError(
+                    f"{table.where(int(swallows.argmax()))}: a cell opens with a quote that is closed only in a "
+                    "later row, so the rows between would be lost; delete that quote"
+                )
 
 
 def _without_blank_rows(table: Table) -> Table:

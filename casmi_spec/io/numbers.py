@@ -41,3 +41,14 @@ def parse_numbers(texts: Column, *, comma_is_decimal: bool) -> Floats:
     values = np.full(len(texts), np.nan)
     values[present] = to_floats(pc.replace_substring(take(plain, np.flatnonzero(present)), ",", "."))
     return values
+
+
+def point_that_may_group_thousands(texts: Column) -> int | None:
+    """The first text with a point, if all that have one are like `1.200`."""
+    pointed = to_mask(pc.match_substring(texts, "."))
+    grouping = to_mask(pc.match_substring_regex(texts, r"^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$"))
+    return int(pointed.argmax()) if pointed.any() and grouping[pointed].all() else None
+
+
+def has_decimal_commas(texts: Column) -> bool:
+    return bool(to_mask(pc.match_substring_regex(texts, r"^\s*[+-]?\d+,\d+\s*$")).any())

@@ -20,7 +20,12 @@ from casmi_spec.io.arrow import (
     to_floats,
 )
 from casmi_spec.io.nulls import NULL_WORDS
-from casmi_spec.io.numbers import NotANumberError, parse_numbers
+from casmi_spec.io.numbers import (
+    NotANumberError,
+    has_decimal_commas,
+    parse_numbers,
+    point_that_may_group_thousands,
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,10 @@ class Table:
             return self
         with self._as_text(column):
             joined = joined_lists(self.data[column], separator)
-        return replace(self, data=self.data.set_column(self.data.column_names.index(column), column, joined))
+        return self.with_column(column, joined)
+
+    def with_column(self, column: str, values: Column) -> "Table":
+        return replace(self, data=self.data.set_column(self.data.column_names.index(column), column, values))
 
     def exploded(self, column: str) -> "Table":
         """One row for each item of a column's lists. Other lists of the same lengths are taken item by item."""
@@ -113,6 +121,8 @@ class Table:
     def numbers(self, column: str) -> Floats:
         """NaN where a cell is empty or says so (`NA`, `null`); any other text is an error."""
         values = self.data[column]
+        if self.delimiter == ";" and pa.types.is_string(values.type):
+            self._require_clear_points(column)
         try:
             return to_floats(values)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -122,6 +132,16 @@ class Table:
         except NotANumberError as error:
             row = int(np.argmax(coded.codes == error.index))
             raise InputError(f"{self.where(row)}: {column} is {error}") from None
+
+    def _require_clear_points(self, column: str) -> None:
+        """A spreadsheet that writes `0,9` writes twelve hundred as `1.200`."""
+        row = point_that_may_group_thousands(self.data[column])
+        texts = (each for each in self.data.columns if pa.types.is_string(each.type))
+        if row is not None and any(map(has_decimal_commas, texts)):
+            raise InputError(
+                f"{self.where(row)}: {column} is {self.data[column][row].as_py()!r} in a file with decimal commas, "
+                "so the point could mark thousands; use one decimal mark, and none for thousands"
+            )
 
     def numbers_or_text(self, column: str) -> Floats | Coded:
         """A user's own column: numbers if it holds only numbers, and otherwise text."""

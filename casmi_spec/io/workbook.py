@@ -1,6 +1,7 @@
 """Reading a sheet of an Excel or OpenDocument workbook. Every cell becomes text, as it would in a CSV file."""
 
 import io
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,15 +49,34 @@ def read_workbook(path: Path, layout: Layout) -> Table:
 
 def _sheets(path: Path) -> dict[str, _Rows]:
     with open_bytes(path) as stream:
-        content = io.BytesIO(stream.read())
+        content = stream.read(limits.WORKBOOK_BYTES + 1)
+    if max(len(content), _unpacked_size(content)) > limits.WORKBOOK_BYTES:
+        raise _too_large(path, f"{limits.WORKBOOK_BYTES >> 30} GiB, unpacked,")
+    sheets, n_cells = {}, 0
     try:
-        book = CalamineWorkbook.from_filelike(content)
-        return {
-            name: _filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            for name in book.sheet_names
-        }
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name)
+            last_row, last_column = sheet.end or (0, 0)
+            n_cells += (last_row + 1) * (last_column + 1)
+            if n_cells > limits.WORKBOOK_CELLS:
+                raise _too_large(path, f"{limits.WORKBOOK_CELLS:,} cells, empty ones included,")
+            sheets[name] = _filled(sheet.to_python(skip_empty_area=False))
     except CalamineError as error:
         raise unreadable_as(path, error) from None
+    return sheets
+
+
+def _unpacked_size(content: bytes) -> int:
+    """Every kind of workbook but `.xls` is a zip archive."""
+    try:
+        return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
+        return 0
+
+
+def _too_large(path: Path, limit: str) -> InputError:
+    return InputError(f"{path}: is over the limit of {limit} for a workbook; save the table as CSV")
 
 
 def _filled(rows: Sequence[Sequence[object]]) -> _Rows:

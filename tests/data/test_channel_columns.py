@@ -60,22 +60,35 @@ def test_another_name_is_refused_with_the_option_that_settles_it(names, option):
         listed(LONG.rename_columns(names))
 
 
-def test_engines_that_share_no_structure_are_noticed_too():
-    every = [(f"m{n}", f"C{n}{who}", 0.5, who) for n in range(3) for who in "xy"]
-    with pytest.raises(InputError, match="every molecule has rows under each"):
-        listed(table("molecule_id,smiles,score,who", *every))
-    dense = [(f"m{n}", f"C{n}", -200.0 - n, "x") for n in range(30)]
-    with pytest.raises(InputError, match="different scales"):
-        listed(table("molecule_id,smiles,score,who", *dense, *((f"m{n}", "N", n / 9, "y") for n in range(9))))
+def test_engines_are_noticed_whatever_their_spellings_scales_and_gaps():
+    rows = [(f"m{n}", f"C{n}{who}", 0.5, who) for n in range(9) for who in "xy" if who == "x" or n < 2]
+    with pytest.raises(InputError, match="sorts a molecule's rows into groups"):
+        listed(table("molecule_id,smiles,score,source", *rows))
 
 
 def test_ordinary_text_columns_are_only_features():
     rows = [
-        (f"m{n // 3}", f"C{n}", n % 3, f"compound {n}", "ab"[n % 7 < 3], f"lab {n // 30}") for n in range(90)
+        (
+            f"m{n // 3}",
+            f"C{n}",
+            n % 3,
+            f"compound {n}",
+            "ab"[n % 2],
+            f"lab {n // 30}",
+            str(n % 3 == 0),
+            "x"[: n % 2],
+        )
+        for n in range(90)
     ]
-    assert {name for name, *_ in listed(table("molecule_id,smiles,score,name,pathway,lab", *rows))} == {
-        "candidates"
-    }
+    read = listed(table("molecule_id,smiles,score,name,NPC pathway,lab,is_correct,note", *rows))
+    assert [name for name, *_ in read] == ["candidates"] * 90
+    one_pool = [(molecule, smiles, 1, f"name of {smiles}") for molecule in "mno" for smiles in "CN"]
+    assert len(listed(table("molecule_id,smiles,score,title", *one_pool))) == 6
+
+
+def test_ranks_are_read_beside_one_further_score():
+    rows = table("molecule_id,smiles,rank,total_score", ("m", "C", 1, 0.1), ("m", "N", 2, 0.9))
+    assert listed(rows) == [("candidates", "C", -1), ("candidates", "N", -2)]
 
 
 @pytest.mark.parametrize(
@@ -83,6 +96,7 @@ def test_ordinary_text_columns_are_only_features():
     [
         ("molecule_id,smiles,score,engine,model", "could each be the channel"),
         ("molecule_id,smiles,channel,a_score,b_score", "could each be the score"),
+        ("molecule_id,smiles,rank,a_score,b_score", "delete 'rank' to read them as channels"),
         ("molecule_id,smiles,cosine,confidence,x", "could each be the score"),
         ("molecule_id,smiles,sirius,metfrag,is_correct", "repeat the option if each engine has a column"),
     ],

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import casmi_spec
 from casmi_spec import InputError, audit
 from casmi_spec.data.molecules import read_ids, read_molecules
 from casmi_spec.data.precursors import Precursors
@@ -134,3 +135,13 @@ def test_the_mass_gate_takes_a_table_of_spectra(cli, tmp_path):
     assert ran.status == 0, ran.stderr
     guesses = [line.split(",")[1] for line in (tmp_path / "out.csv").read_text().splitlines()[1:]]
     assert guesses == ["Cn1cnc2c1c(=O)n(C)c(=O)n2C", "CCN;CCO"]
+
+
+def test_a_pool_and_its_folds_warn_of_a_precursor_once(caplog):
+    molecules = {"molecule_id": ["m", "n"], "precursor_mz": [99.0, 47.05], "adduct": ["M+H"] * 2}
+    candidates = {"molecule_id": ["m", "n"], "smiles": ["CCO"] * 2, "score": [1, 1]}
+    pool = casmi_spec.load_dataset(candidates, molecules=molecules | {"formula": ["C2H6O"] * 2}).pool
+    first, second = (pool.take(pool.ids == molecule).precursors for molecule in "mn")
+    assert (list(first.unusable), second.unusable, second.mz.tolist()) == (["m"], {}, [[47.05]])
+    assert len(pool.precursors.mz) == 2
+    assert len(caplog.messages) == 1

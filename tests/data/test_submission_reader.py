@@ -107,3 +107,12 @@ def test_a_file_that_would_be_rejected_is_not_written(molecule, name, problem, t
     with pytest.raises(InputError, match=problem):
         write_submission({molecule: ["C"]}, tmp_path / name)
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    "submission",
+    [{"m": [("CCO", 0.9)]}, {"m": {"CCO", "CCN"}}, {"molecule_id": ["m"], "smiles": [[{"smiles": "CCO"}]]}],
+)
+def test_guesses_that_are_not_a_plain_list_are_refused(submission):
+    with pytest.raises(InputError, match="is not a list of SMILES"):
+        read_submission(submission)

@@ -14,115 +14,115 @@ from casmi_spec.importers.formats import FORMATS
 ETHANOL = "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3"
 SIRIUS = "rank\tCSI:FingerIDScore\tInChI\tsmiles"
 MSFINDER = "File path\tFile name\t" + "".join(f"Structure rank {n}\tTotal score\tSMILES\t" for n in (1, 2, 3))
-EXPECTED = [("q1", "out", "CCO", 2.5), ("q1", "out", "C#C/C=C\\C", -1.0), ("007", "out", "CCN", 3.0)]
+EXPECTED = [("q1", "out", "CCO", 2.5), ("q1", "out", "C#C/C=C\\C", -2.0), ("007", "out", "CCN", 3.0)]
 
 
 LAYOUTS = {
     "sirius project": {
-        "3_q1_/structure_candidates.tsv": f"{SIRIUS}\n1\t2.5\tx\tCCO\n2\t-1\tx\tC#C/C=C\\C\n",
+        "3_q1_/structure_candidates.tsv": f"{SIRIUS}\n1\t2.5\tx\tCCO\n2\t-2\tx\tC#C/C=C\\C\n",
         "3_q1_/formula_candidates.tsv": "rank\tscore\n1\t5\n",
         "12_007/structure_candidates.csv": "CSI:FingerID_Score\tsmiles\n3\tCCN\n",
         "compound_identifications.tsv": f"{SIRIUS}\tid\n1\t2.5\tx\tCCO\t3_q1_\n",
     },
     "sirius 5 summary": {
-        "compound_identifications.tsv": f"{SIRIUS}\tid\n1\t2.5\tx\tCCO\t3_q1_\n2\t-1\tx\tC#C/C=C\\C\t3_q1_\n"
+        "compound_identifications.tsv": f"{SIRIUS}\tid\n1\t2.5\tx\tCCO\t3_q1_\n2\t-2\tx\tC#C/C=C\\C\t3_q1_\n"
         "1\t3\tx\tCCN\t0_007_\n",
     },
     "sirius 6 summary": {
         "structure_identifications_top-5.tsv": f"{SIRIUS}\tmappingFeatureId\n1\t2.5\tx\tCCO\tq1\n"
-        "2\t-1\tx\tC#C/C=C\\C\tq1\n1\t3\tx\tCCN\t007\n",
+        "2\t-2\tx\tC#C/C=C\\C\tq1\n1\t3\tx\tCCN\t007\n",
         "structure_identifications.tsv": f"{SIRIUS}\tmappingFeatureId\n1\t2.5\tx\tCCO\tq1\n",
     },
     "metfrag folder": {
-        "q1.csv": f'Score,InChI,SMILES\n2.5,"{ETHANOL}",\n-1,x,C#C/C=C\\C\n',
+        "q1.csv": f'Score,InChI,SMILES\n2.5,"{ETHANOL}",\n-2,x,C#C/C=C\\C\n',
         "007.psv.gz": gzip.compress(b"SMILES|Score\nCCN|3\n"),
         "._q1.csv": b"\0\5",
     },
     "metfrag galaxy": {
-        "a.tabular": "name\tsample_name\tName\tSMILES\tScore\nx\tq1\ty\tCCO\t2.5\nx\tq1\ty\tC#C/C=C\\C\t-1\n"
+        "a.tabular": "name\tsample_name\tName\tSMILES\tScore\nx\tq1\ty\tCCO\t2.5\nx\tq1\ty\tC#C/C=C\\C\t-2\n"
         "x\t007\ty\tCCN\t3\n"
     },
     "cfmid": {
-        "q1.txt": f"1 -1 a b C#C/C=C\\C\r\n\r\n1 2.5 7 {ETHANOL}\r\n",
+        "q1.txt": f"1 -2 a b C#C/C=C\\C\r\n\r\n1 2.5 7 {ETHANOL}\r\n",
         "007.txt": "1 3 0 CCN",
         "e.txt": "",
     },
     "msfinder batch": {
-        "Structure result-2087.txt": f"{MSFINDER}\nD:\\a\tq1\tx\t2,5\tCCO\ty\t-1\tC#C/C=C\\C\t\t\t\t\n"
+        "Structure result-2087.txt": f"{MSFINDER}\nD:\\a\tq1\tx\t2,5\tCCO\ty\t-2\tC#C/C=C\\C\t\t\t\t\n"
         "D:\\b\t007\tx\t3\tCCN\t\t\t\t\t\t\t\n",
         "Formula result-2087.txt": "File path\tFile name\n",
     },
     "msfinder one file a query": {
         f"Structure result-{name}-2087.txt": f"File path: D:\\a\nTitle: t\nRank\tTitle\tScore\tSMILES\n{rows}"
-        for name, rows in {"q1": "1\tx\t2.5\tCCO\n2\ty\t-1\tC#C/C=C\\C\n", "007": "1\tx\t3\tCCN\n"}.items()
+        for name, rows in {"q1": "1\tx\t2.5\tCCO\n2\ty\t-2\tC#C/C=C\\C\n", "007": "1\tx\t3\tCCN\n"}.items()
     },
     "deepmass": {
-        "q1.csv": ",CanonicalSMILES,Formula Score,Consensus Score\n0,CCO,0,2.5\n1,C#C/C=C\\C,9,-1\n",
+        "q1.csv": ",CanonicalSMILES,Formula Score,Consensus Score\n0,CCO,0,2.5\n1,C#C/C=C\\C,9,-2\n",
         "007.csv": ",CanonicalSMILES,DeepMass Score\n0,CCN,3\n",
         "nothing_found.csv": ",Title,CanonicalSMILES\n",
     },
     "gnps": {
         "DB_result/a.tsv": f'#Scan#\tINCHI\tMQScore\tSmiles\nq1\t"""{ETHANOL[6:]}"""\t2.5\tN/A\n'
-        "q1\t \t-1\tC#C/C=C\\C\n007\tN/A\t3\tCCN\n",
+        "q1\t \t-2\tC#C/C=C\\C\n007\tN/A\t3\tCCN\n",
         "clusters/b.tsv": "cluster\tsize\n1\t2\n",
     },
     "ms2query": {
         "r.csv": "query_spectrum_nr,ms2query_model_prediction,smiles,feature_id\n1,2.5,CCO,q1\n"
-        "1,-1,C#C/C=C\\C,q1\n2,3,CCN,007\n"
+        "1,-2,C#C/C=C\\C,q1\n2,3,CCN,007\n"
     },
-    "isdb": {"a.tsv": f"Id\tInChI\tScore\nq1\t{ETHANOL}\t2.5\nq1\tC#C/C=C\\C\t-1\n007\tCCN\t3\n"},
+    "isdb": {"a.tsv": f"Id\tInChI\tScore\nq1\t{ETHANOL}\t2.5\nq1\tC#C/C=C\\C\t-2\n007\tCCN\t3\n"},
     "sirius spectral matches": {
         "spectral_matches.tsv": "similarity\treferenceSmiles\tprovidedFeatureId\n2.5\tCCO\tq1\n"
-        "-1\tC#C/C=C\\C\tq1\n3\tCCN\t007\n",
+        "-2\tC#C/C=C\\C\tq1\n3\tCCN\t007\n",
         "spectral_matches_analog.tsv": "similarity\treferenceSmiles\tprovidedFeatureId\n1\tCCCC\tq1\n",
     },
     "cfmid with headings": {
-        "q1.txt": "TARGET ID: 0\n1 2.5 7 CCO\n2 -1 8 C#C/C=C\\C\n",
+        "q1.txt": "TARGET ID: 0\n1 2.5 7 CCO\n2 -2 8 C#C/C=C\\C\n",
         "007.txt": "ID: 0\n1 3 0 CCN\n$$$$$$\n",
     },
     "cfmid with several queries": {
-        "all.txt": "ID: q1\n1 2.5 7 CCO\n2 -1 8 C#C/C=C\\C\n$$$$\nID: none\n$$$$\nID: 007\n1 3 0 CCN\n$$$$\n"
+        "all.txt": "ID: q1\n1 2.5 7 CCO\n2 -2 8 C#C/C=C\\C\n$$$$\nID: none\n$$$$\nID: 007\n1 3 0 CCN\n$$$$\n"
     },
     "tima": {
         "r.tsv": "feature_id\tcandidate_structure_smiles_no_stereo\tscore_initial\tscore_final\n"
-        "q1\tCCO\t0\t2.5\nq1\tC#C/C=C\\C\t1\t-1\n007\tCCN\t0\t3\n"
+        "q1\tCCO\t0\t2.5\nq1\tC#C/C=C\\C\t1\t-2\n007\tCCN\t0\t3\n"
     },
     "mzmine feature table": {
         "a.csv": "id,mz,compound_db_identity:smiles,spectral_db_matches:similarity_score,"
-        "spectral_db_matches:smiles\nq1,47,N,2.5,CCO\nq1,47,N,-1,C#C/C=C\\C\n007,46,N,3,CCN\n"
+        "spectral_db_matches:smiles\nq1,47,N,2.5,CCO\nq1,47,N,-2,C#C/C=C\\C\n007,46,N,3,CCN\n"
     },
     "mzmine annotations": {
         "a.csv": "id,compound_name,score,mol_formula,smiles,method\nq1,a,2.5,,CCO,spectral_library_annotation\n"
-        "q1,b,-1,,C#C/C=C\\C,spectral_library_annotation\n007,c,3,,CCN,spectral_library_annotation\n"
+        "q1,b,-2,,C#C/C=C\\C,spectral_library_annotation\n007,c,3,,CCN,spectral_library_annotation\n"
     },
     "msdial alignment": {
         "Height.txt": "\t\t\tClass\t1\n\t\t\tBatch ID\t1\n"
         "Alignment ID\tSMILES\tWeighted dot product\tTotal score\ts1\n"
-        "q1\tCCO\t2.5\t0\t9\nq1\tC#C/C=C\\C\t-1\t1\t9\n007\tCCN\t3\t0\t9\n"
+        "q1\tCCO\t2.5\t0\t9\nq1\tC#C/C=C\\C\t-2\t1\t9\n007\tCCN\t3\t0\t9\n"
     },
     "msdial 4 peak list": {
         "s1.txt": "PeakID\tSMILES\tDot product\tReverse dot product\nq1\tCCO\t2.5\t0\n"
-        "q1\tC#C/C=C\\C\t-1\t1\n007\tCCN\t3\t0\n"
+        "q1\tC#C/C=C\\C\t-2\t1\n007\tCCN\t3\t0\n"
     },
     "mztab": {
         "a.mzTab": "MTD\tmzTab-version\t2.0.0-M\n\nSEH\tSME_ID\tevidence_input_id\tsmiles\tinchi\t"
         f"id_confidence_measure[1]\trank\nSME\t1\tq1\tnull\t{ETHANOL}\t2.5\t1\t\n"
-        "SME\t2\tq1\tC#C/C=C\\C\tnull\t-1\t2\r\nSME\t3\t007\tCCN\tnull\t3\t1\n"
+        "SME\t2\tq1\tC#C/C=C\\C\tnull\t-2\t2\r\nSME\t3\t007\tCCN\tnull\t3\t1\n"
     },
     "mist": {
-        "r.tsv": "rank\tikey\tsmi\tdist\tname\n1\tx\tCCO\t2.5\tq1\n0\tx\tC#C/C=C\\C\t-1\tq1\n0\tx\tCCN\t3\t007\n"
+        "r.tsv": "rank\tikey\tsmi\tdist\tname\n1\tx\tCCO\t2.5\tq1\n0\tx\tC#C/C=C\\C\t-2\tq1\n0\tx\tCCN\t3\t007\n"
     },
     "casmi": {
-        "me-category2-q1.txt": f"{ETHANOL}\t2.5\ta note\nC#C/C=C\\C\t-1\n",
+        "me-category2-q1.txt": f"{ETHANOL}\t2.5\ta note\nC#C/C=C\\C\t-2\n",
         "me-category2-007.txt": '\ufeff"CCN"\t3\n',
         "me-category2.txt": "The abstract.\n",
     },
     "trec": {
-        "a.run": "q1 Q0 CCO 1 2.5 t\nq1\tQ0\tC#C/C=C\\C\t2\t-1\tt\n007 Q0  CCN 1 3 t\n",
+        "a.run": "q1 Q0 CCO 1 2.5 t\nq1\tQ0\tC#C/C=C\\C\t2\t-2\tt\n007 Q0  CCN 1 3 t\n",
         "a.qrels": "q1 0 C 1",
     },
     "table of folders": {
-        "q1/r.csv": "smiles;score\nCCO;2,5\nC#C/C=C\\C;-1\n",
+        "q1/r.csv": "smiles;score\nCCO;2,5\nC#C/C=C\\C;-2\n",
         "007/r.csv": "smiles,score\nCCN,3\n",
     },
 }

@@ -200,3 +200,12 @@ def test_a_file_of_another_kind_is_named_as_that_kind(tmp_path):
         with pytest.raises(InputError, match=kind):
             as_read(tmp_path / name)
     assert "Parquet" in casmi_spec.audit(tmp_path / "parquet.csv").findings[0].message
+
+
+@pytest.mark.parametrize("limit", ["WORKBOOK_BYTES", "WORKBOOK_CELLS"])
+def test_a_workbook_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
+    write_table({"smiles": ["C"] * 5_000}, tmp_path / "a.xlsx")
+    monkeypatch.setattr(limits, limit, {"WORKBOOK_BYTES": 100_000, "WORKBOOK_CELLS": 5_000}[limit])
+    assert (tmp_path / "a.xlsx").stat().st_size < 100_000
+    with pytest.raises(InputError, match=r"over the limit of .* for a workbook"):
+        read_table(tmp_path / "a.xlsx", Layout(("smiles",)))

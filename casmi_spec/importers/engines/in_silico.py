@@ -14,7 +14,12 @@ METFRAG = Format(
         "adduct": ("adduct",),
         "matched_peaks": ("NoExplPeaks",),
         "database_ids": ("Identifier",),
-        "prior_pubmed": ("PubMed_Count", "PubChemNumberPubMedReferences", "NUMBER_OF_PUBMED_ARTICLES"),
+        "prior_pubmed": (
+            "PubMed_Count",
+            "PubChemNumberPubMedReferences",
+            "ChemSpiderNumberPubMedReferences",
+            "NUMBER_OF_PUBMED_ARTICLES",
+        ),
         "prior_patents": ("Patent_Count", "PubChemNumberPatents"),
         "prior_references": ("ChemSpiderReferenceCount",),
         "prior_data_sources": ("ChemSpiderDataSourceCount", "DATA_SOURCES"),
@@ -29,7 +34,7 @@ CFMID = Format(
     fields=("rank", "score", "candidate", "...", "smiles"),
     ids=("ID",),
     heading=r"(?:TARGET )?ID:\s*(.*)",
-    closing=r"\$+",
+    closing=r"\$+|Using \w+ score function",
     role="database",
 )
 MSFINDER = Format(

@@ -30,7 +30,7 @@ MS2QUERY = Format(
     "MS2Query's results table",
     other_files=("*.csv",),
     marks=(("ms2query_model_prediction",),),
-    ids=("feature_id", "id", "scans", "spectrum_id", "title", "query_spectrum_nr"),
+    ids=("feature_id", "id", "scans", "scan_number", "spectrum_id", "title", "query_spectrum_nr"),
     named_by="nothing",
     spectrum_marks=("query_spectrum_nr",),
     columns={

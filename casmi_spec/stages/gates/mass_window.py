@@ -26,10 +26,8 @@ class MassWindow(Action, Targeted):
     )
 
     def apply(self, search: Search, holds: Holds) -> Effect:
-        from casmi_spec.data.precursors import Precursors
-
         pool = search.pool
-        precursors = Precursors.of(pool.molecule_columns, pool.ids)
+        precursors = pool.precursors
         tested = self.candidates(search) & holds.candidates(search)
         excluded = np.zeros(pool.n_candidates, dtype=bool)
         for ppm in sorted([self.ppm, *self.widen_to], reverse=True):
