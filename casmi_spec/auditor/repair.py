@@ -6,9 +6,9 @@ from casmi_spec.auditor.errors import near_ids
 from casmi_spec.auditor.findings import Change
 from casmi_spec.auditor.guesses import is_inchi, joined_guesses, split_around_inchis
 from casmi_spec.auditor.long_form import in_rank_order
+from casmi_spec.auditor.repeats import earlier_with_same_key
 from casmi_spec.auditor.shape import Shape, intended_shape
 from casmi_spec.chem import lookup
-from casmi_spec.chem.matcher import earlier_with_same_key
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.submission import FALLBACK_GUESS, Submission

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.auditor.guesses import is_inchi, is_saved_list, joined_guesses
+from casmi_spec.auditor.repeats import earlier_with_same_key
 from casmi_spec.chem import lookup
-from casmi_spec.chem.matcher import earlier_with_same_key
 from casmi_spec.core import limits
 from casmi_spec.core.errors import clipped, counted
 from casmi_spec.core.profiles import MetricProfile

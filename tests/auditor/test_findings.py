@@ -286,3 +286,10 @@ def test_a_warm_run_imports_little(call, also_unwanted, workdir):
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not set(loaded) & {*f"pandas scipy matplotlib rdkit.Chem loky {also_unwanted}".split()}
+
+
+def test_an_audit_starts_without_arrays():
+    code = (
+        "import sys, casmi_spec.cli.commands.audit, casmi_spec.auditor.audit; print('numpy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
