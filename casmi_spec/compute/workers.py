@@ -24,6 +24,8 @@ _IDLE_SECONDS = 20
 _CHECK_EVERY_SECONDS = 0.5
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
+    # A mapped library index counts as growth, for which loky would restart the worker again and again.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
     # The costliest task makes and frees small objects without end; keeping the blocks at hand saves about 7%.
     "GLIBC_TUNABLES": "glibc.malloc.tcache_count=20000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mxfast=160",
 }
