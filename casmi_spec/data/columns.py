@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
-from casmi_spec.core.errors import InputError
+from casmi_spec.core.errors import InputError, clipped, counted, log
 from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.numbers import numbers_or_nan
 from casmi_spec.io.table import Table
 
 RowValues = Floats | Coded
@@ -38,7 +39,21 @@ def is_count(column: str) -> bool:
 def read_column(table: Table, name: str) -> RowValues:
     if name in TEXT_COLUMNS:
         return table.with_lists_joined(name, ";").text_or_empty(name)
+    if name in DESCRIPTIVE_NUMBERS and not table.holds_lists(name):
+        values = table.numbers_or_text(name)
+        return readable_numbers(table, name, values) if isinstance(values, Coded) else values
     return prior_numbers(table, name) if is_prior(name) else table.numbers_or_text(name)
+
+
+def readable_numbers(table: Table, name: str, texts: Coded) -> Floats:
+    """For a description, which is not worth a refusal: a cell that is not a number is left empty, with a warning."""
+    numbers: Floats = numbers_or_nan(texts.values)[texts.codes]
+    if len(unread := np.flatnonzero(np.isnan(numbers) & ~texts.is_empty())):
+        log.warning(
+            f"{table.where(unread[0])}: {clipped(texts.rows(unread[:1]).objects()[0])!r} is not a number, "
+            f"so {name} is left empty in {counted(len(unread), 'row')}; write it like 1234.5"
+        )
+    return numbers
 
 
 def prior_numbers(table: Table, name: str) -> Floats:

@@ -26,7 +26,7 @@ _OTHER_NAMES = Layout(
     spellings={
         "precursor_mz": ("row m/z", "Average Mz", "mz"),
         "adduct": ("best ion", "ion_identities:ion_identities", "Adduct type"),
-        "ion_mode": ("ionization_mode",),
+        "ion_mode": ("ionization_mode", "polarity"),
     },
 )
 _MINUTES = Layout((), spellings={"retention_time_s": ("row retention time", "Average Rt(min)")})

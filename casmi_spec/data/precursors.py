@@ -35,7 +35,8 @@ class Precursors:
     def of(cls, columns: Mapping[str, Array], ids: Sequence[str] | Array) -> "Precursors":
         if missing := [name for name in ("precursor_mz", "adduct") if name not in columns]:
             raise InputError(
-                f"masses need {' and '.join(missing)} for each molecule; give them in --molecules"
+                f"masses need {' and '.join(missing)} for each molecule; add that to the table in --molecules, "
+                "because no adduct, such as [M+H]+, is ever assumed"
             )
         require_modes_to_agree(columns, lambda row: f"molecule {ids[row]!r}")
         formulas = labels_of(columns["formula"]) if "formula" in columns else [""] * len(ids)

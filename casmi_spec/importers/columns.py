@@ -24,7 +24,7 @@ ID, MARK, WIDE, OTHER = "id:", "mark:", "wide:", "other:"
 QUERY_NAMES = (
     *("feature", "feature_id", "mappingFeatureId", "row ID", "Alignment ID", "mol_id"),
     *("query", "query_id", "query_name", "challenge", "challenge_id", "spectrum", "spectrum_name"),
-    *("scan", "scans", "scan_number", "#Scan#", "id"),
+    *("scan", "scans", "scan_number", "#Scan#", "spectrum_id", "id"),
 )
 """In a table without `molecule_id`, these may be what tells its molecules apart."""
 _OUR_OWN = ("channel", "spectrum_id", *DECLARATION_COLUMNS, *DESCRIPTIVE_TEXTS, *DESCRIPTIVE_NUMBERS)

@@ -24,12 +24,13 @@ def ids_of(file: Found, table: Table, *, alone: bool) -> tuple[Coded, str]:
             if name in form.name_columns:
                 ids = ids.mapped(lambda text: id_in(text, form.id_in_name))
             return ids, name
-    # Among many files, a plain `id` is each candidate's own.
+    # Among many files, a plain `id` is each candidate's own, and a file may hold several spectra of its molecule.
     for name in QUERY_NAMES if form.any_table else ():
-        if MARK + name in table and (alone or name != "id") and len(table.text(MARK + name).values) > 1:
+        may_name_molecules = alone or name not in ("id", "spectrum_id")
+        if MARK + name in table and may_name_molecules and len(table.text(MARK + name).values) > 1:
             raise InputError(
                 f"{table.name}: has no column 'molecule_id', but its column {name!r} may tell molecules apart; "
-                f"pass --id-column {name!r}, or delete that column if the file is the list of one molecule"
+                f"pass --id-column {name!r}, or add 'molecule_id' if the file is the list of one molecule"
             )
     return Coded.constant(id_of_file(file), len(table)), f"the {file.named_by}'s name"
 

@@ -7,7 +7,7 @@ import numpy as np
 from casmi_spec.core.arrays import Ints, run_starts
 from casmi_spec.core.errors import InputError, clipped
 from casmi_spec.data.channel_columns import require_one_engine
-from casmi_spec.importers.columns import MARK, OTHER
+from casmi_spec.importers.columns import ID, MARK, OTHER
 from casmi_spec.importers.finding import legible
 from casmi_spec.importers.ion_modes import MODE_NAMES
 from casmi_spec.importers.rows import Rows
@@ -47,7 +47,14 @@ def require_engines_to_be_named(rows: Rows) -> None:
     columns = {name.removeprefix(OTHER): rows.table.numbers_or_text(name) for name in others}
     if labels := {name: column for name, column in columns.items() if isinstance(column, Coded)}:
         _, query = _combinations([rows.molecule, rows.text("spectrum_id")])
-        require_one_engine(rows.table, labels, query, rows.smiles.codes)
+        try:
+            require_one_engine(rows.table, labels, query, rows.smiles.codes)
+        except InputError as error:
+            if any(name.startswith(ID) for name in rows.table.data.column_names):
+                raise
+            raise InputError(
+                f"{error}. If that column tells molecules apart, name it with --id-column"
+            ) from None
 
 
 def _origins(rows: Rows, written_ids: Coded) -> dict[str, Coded]:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Bools, Floats, Ints
-from casmi_spec.core.errors import clipped, counted, log
 from casmi_spec.core.progress import tracked
+from casmi_spec.data.columns import readable_numbers
 from casmi_spec.data.structures import as_smiles
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.ids import either, ids_of, within
@@ -42,15 +42,11 @@ class Rows:
         )
 
     def numbers(self, column: str) -> Floats:
-        """For a description. A cell that is not a number is left empty, with one warning for the column."""
+        """For a description. It is read once, so that an unreadable cell is reported once."""
         if column not in self._numbers:
             texts = self.text(column)
-            numbers = self._numbers[column] = _numbers_or_nan(texts)
-            if len(unread := np.flatnonzero(np.isnan(numbers) & ~texts.is_empty())):
-                log.warning(
-                    f"{self.table.where(unread[0])}: {clipped(texts.rows(unread[:1]).objects()[0])!r} is not a number, "
-                    f"so {column} is left empty in {counted(len(unread), 'row')}; write it like 1234.5"
-                )
+            pointed = texts.renamed(pc.replace_substring(texts.values, ",", "."))
+            self._numbers[column] = readable_numbers(self.table, column, pointed)
         return self._numbers[column]
 
     def by_file(self, texts: Sequence[str]) -> Coded:
@@ -101,12 +97,6 @@ def _scores(file: Found, table: Table) -> Floats:
     except pa.ArrowInvalid:
         pointed = pc.replace_substring(table.data["score"], ",", ".")
         return replace(table, data=pa.table({"score": pointed})).numbers("score")
-
-
-def _numbers_or_nan(texts: Coded) -> Floats:
-    pointed = pc.replace_substring(texts.values, ",", ".")
-    is_number = pc.match_substring_regex(pointed, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")
-    return to_floats(pc.if_else(is_number, pointed, pa.nulls(len(pointed), pointed.type)))[texts.codes]
 
 
 def _structures(table: Table, from_library: Bools) -> Coded:

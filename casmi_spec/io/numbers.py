@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, and words for "no value"."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from casmi_spec.core.arrays import Floats
@@ -52,3 +53,8 @@ def point_that_may_group_thousands(texts: Column) -> int | None:
 
 def has_decimal_commas(texts: Column) -> bool:
     return bool(to_mask(pc.match_substring_regex(texts, r"^\s*[+-]?\d+,\d+\s*$")).any())
+
+
+def numbers_or_nan(texts: Column) -> Floats:
+    is_number = pc.match_substring_regex(texts, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$")
+    return to_floats(pc.if_else(is_number, texts, pa.nulls(len(texts), texts.type)))

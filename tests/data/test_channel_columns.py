@@ -142,3 +142,10 @@ def test_a_table_with_no_rows_adds_no_channel_beside_others():
     empty, rows = LONG.slice(0, 0).drop_columns("channel"), table("molecule_id,smiles,score", ("m", "C", 1))
     assert list(casmi_spec.load_dataset({"analog": empty, "x": rows}).channels) == ["x"]
     assert casmi_spec.apply(policy=policy(), candidates={"analog": empty, "x": rows}).guesses == {"m": ["C"]}
+
+
+def test_one_unreadable_description_costs_only_its_own_cell(caplog):
+    rows = table("molecule_id,smiles,score,precursor_mz", ("m", "C", 1, "17.04"), ("n", "N", 1, "ca. 18"))
+    first, second = read_candidates(rows, CASMI26).features["precursor_mz"].tolist()
+    assert (first, str(second)) == (17.04, "nan")
+    assert "row 2: 'ca. 18' is not a number" in caplog.text

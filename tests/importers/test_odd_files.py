@@ -51,3 +51,11 @@ def test_a_point_beside_decimal_commas_may_mark_thousands(run):
         run("table", {"a.csv": header + "m;C;0,9;1.200\nm;N;0,5;3\n"})
     result, _ = run("table", {"a.csv": header + "m;C;0.9;1.200\nm;N;0.5;\n"})
     assert result.table["prior_uses"].to_pylist() == [1.2, None]
+
+
+@pytest.mark.parametrize("column", ["spectrum_id", "compound"])
+def test_a_lone_table_of_several_queries_is_not_one_molecule(run, column):
+    files = {"a.csv": f"{column},smiles,score\nq1,CCO,1\nq1,COC,0\nq2,CCN,1\nq2,CNC,0\n"}
+    with pytest.raises(InputError, match="--id-column"):
+        run("table", files)
+    assert run("table", files, id_column=column)[0].n_molecules == 2
