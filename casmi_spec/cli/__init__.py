@@ -49,6 +49,8 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command {cmd_name!r}; {suggestion(cmd_name, names)}")
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = import_module(f"casmi_spec.cli.commands.{module}").command
+        # Given a summary, click wraps it in the list of commands instead of cutting it short.
+        command.short_help = command.get_short_help_str(limit=200)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -74,14 +76,18 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="casmi-spec")
 def cli() -> None:
-    """Score, audit and fuse ranked structure guesses for MS/MS spectra.
+    """Identify molecules from MS/MS spectra: combine, compare and score the candidates that engines propose.
+
+    A laboratory starts with `annotate`, a method developer with `compare --channels`, and a contest team with
+    `audit` and `score`.
 
     The exit status is 0 if all is well, 1 if the thing that was checked fails, and 2 for a wrong call, an
     unusable input or an output that cannot be written.
 
     \b
     Example:
-      casmi-spec evaluate --policy v3
+      casmi-spec example demo
+      casmi-spec annotate demo/candidates.csv -o annotations.xlsx
     """
 
 

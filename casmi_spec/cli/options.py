@@ -43,14 +43,24 @@ def output(what: str) -> Callable[[F], F]:
     return click.option("-o", "--output", type=OUTPUT, required=True, help=f"Where to write {what}.")
 
 
-policy = click.option("--policy", type=INPUT, help=f"A path or a shipped name.  [default: {defaults.POLICY}]")
+policy = click.option(
+    "--policy",
+    type=INPUT,
+    help=f"A policy file, or the name of a shipped policy.  [default: {defaults.POLICY}]",
+)
 model = click.option("--model", type=INPUT, help="Instead of a policy, a model that `fit` wrote.")
 candidates = click.option(
-    "--candidates", cls=Several, type=INPUT, metavar="FILE...", help="Scored candidates: files or globs."
+    "--candidates",
+    cls=Several,
+    type=INPUT,
+    metavar="FILE...",
+    help="The engines' scored candidates, as files or globs.",
 )
-truth = click.option("--truth", type=INPUT, help="The answers: molecule_id, smiles.")
+truth = click.option("--truth", type=INPUT, help="A table of the answers, with molecule_id and smiles.")
 molecules = click.option(
-    "--molecules", type=INPUT, help="precursor_mz, adduct, class and any other column, by id."
+    "--molecules",
+    type=INPUT,
+    help="A table of the molecules, with their precursor_mz, adduct and any other columns.",
 )
 priors = click.option(
     "--priors",
@@ -62,7 +72,7 @@ masks = click.option(
     nargs=3,
     type=INPUT,
     metavar="C1 C2 C3",
-    help="Instead of --candidates, those of the three masked runs.",
+    help="In place of --candidates, the runs under the masks of novelty classes 1, 2 and 3.",
 )
 class_prior = click.option(
     "--class-prior",
@@ -76,14 +86,14 @@ seed = click.option(
     type=click.IntRange(0),
     default=defaults.SEED,
     show_default=True,
-    help="Sets folds and resampling.",
+    help="The seed of the folds and of the resampling.",
 )
 folds = click.option(
     "--folds",
     type=click.IntRange(2),
     default=defaults.FOLDS,
     show_default=True,
-    help="Folds, by true structure.",
+    help="The number of folds into which the known answers are divided.",
 )
 metric = click.option(
     "--metric",
@@ -96,18 +106,20 @@ ppm = click.option(
     type=click.FloatRange(0),
     default=defaults.MASS_PPM,
     show_default=True,
-    help="Half the mass window.",
+    help="Half the mass window's width, in ppm.",
 )
 floor_mda = click.option(
     "--floor-mda",
     type=click.FloatRange(0),
     default=defaults.MASS_FLOOR_MDA,
     show_default=True,
-    help="The least half-width of the mass window.",
+    help="The least half-width of the mass window, in mDa.",
 )
 ranks = click.option("--ranks", is_flag=True, help="Also give each molecule's rank.")
 other_channels = click.option(
-    "--allow-other-channels", is_flag=True, help="Go on with the channels that model and data have in common."
+    "--allow-other-channels",
+    is_flag=True,
+    help="Go on with the channels that the model and the data have in common.",
 )
 list_outputs = together(
     click.option("--posteriors", type=OUTPUT, help="Write each slot's probability, and the expected MRR."),

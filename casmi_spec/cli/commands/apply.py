@@ -19,12 +19,13 @@ from casmi_spec.cli.runner import Command
 @options.list_outputs
 @options.other_channels
 def command(**arguments: Any) -> object:
-    """Turn candidates into a submission, with no truth.
+    """Rank the candidates of unknown molecules, and write a submission.
 
     Give --molecules (a sample submission will do) to get a row for molecules that have no candidate.
 
     \b
     Example:
+      casmi-spec apply --candidates candidates.csv -o ranked.csv
       casmi-spec fit --candidates candidates.csv --truth truth.csv -o model.json
       casmi-spec apply --model model.json --candidates candidates.csv --molecules molecules.csv -o guesses.csv
     """

@@ -16,6 +16,6 @@ def command(**arguments: Any) -> object:
 
     \b
     Example:
-      casmi-spec fit --policy v3 --candidates candidates.csv --truth truth.csv -o model.json
+      casmi-spec fit --candidates candidates.csv --truth truth.csv -o model.json
     """
     return casmi_spec.fit(**options.data_arguments(arguments))
