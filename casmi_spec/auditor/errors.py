@@ -48,7 +48,7 @@ def _row_errors(submission: Submission, profile: MetricProfile) -> Iterator[Find
                 f"the row has {len(row.fields)} fields but the header has {width}, which would shift its "
                 "columns; are guesses joined by commas?"
             )
-            yield finding("extra-fields", message, "join guesses with ';' (--fix does)", line, molecule)
+            yield finding("extra-fields", message, "join guesses with ';' (--fix does this)", line, molecule)
         if molecule in NULL_WORDS:
             yield finding(
                 "null-cell", _null(ID, molecule), "give the id, or delete the row", line, molecule or None
@@ -61,14 +61,14 @@ def _row_errors(submission: Submission, profile: MetricProfile) -> Iterator[Find
             )
         if cell in NULL_WORDS and not guesses:
             yield finding(
-                "null-cell", _null(SMILES, cell), "give at least one guess (--fix does)", line, molecule
+                "null-cell", _null(SMILES, cell), "give at least one guess (--fix does this)", line, molecule
             )
         elif not guesses:
             message = "the cell has only separators and spaces"
-            yield finding("no-guesses", message, "give at least one guess (--fix does)", line, molecule)
+            yield finding("no-guesses", message, "give at least one guess (--fix does this)", line, molecule)
         elif profile.longer_lists_rejected and len(guesses) > profile.cutoff:
             message = f"the row has {len(guesses)} guesses"
-            remedy = f"keep the best {profile.cutoff} (--fix does)"
+            remedy = f"keep the best {profile.cutoff} (--fix does this)"
             yield finding("too-many-guesses", message, remedy, line, molecule, profile.cutoff + 1)
 
 
@@ -94,6 +94,10 @@ def id_mismatches(submission: Submission, ids: Sequence[str]) -> Iterator[Findin
     for line, molecule, *_ in unknown:
         hint = f"; it differs from {meant[molecule]!r} only in case or spaces" if molecule in meant else ""
         message = f"{molecule!r} is not among the expected ids{hint}"
-        yield finding("unknown-id", message, "correct the id or delete the row (--fix does)", line, molecule)
+        yield finding(
+            "unknown-id", message, "correct the id or delete the row (--fix does this)", line, molecule
+        )
     for molecule in missing:
-        yield finding("missing-id", "the file has no row for it", "add a row (--fix does)", None, molecule)
+        yield finding(
+            "missing-id", "the file has no row for it", "add a row (--fix does this)", None, molecule
+        )

@@ -49,7 +49,7 @@ def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> 
                 counts = "only the first counts" if status == "ok" else "none counts"
                 form = "the cell is a list saved as text" if is_saved_list(guess) else ""
                 message = (form or f"{len(joined[guess])} guesses are joined by {by}") + f", so {counts}"
-                yield finding("joined-guesses", message, "join guesses with ';' (--fix does)", *at)
+                yield finding("joined-guesses", message, "join guesses with ';' (--fix does this)", *at)
             if status != "ok":
                 code, problem = _NO_KEY[status]
                 cause, remedy = (" but an InChI", "--fix converts it") if is_inchi(guess) else ("", _FREES)
