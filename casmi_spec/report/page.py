@@ -1,14 +1,12 @@
 """A result as blocks that any format can show.
 
-The page for a result class `FooBar` is `page(result)` in `report/pages/foo_bar.py`. A result with no such
-module is shown as a table of its fields.
+The page for a result class `FooBar` is `page(result)` in `report/pages/foo_bar.py`.
 """
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import chain, count
 from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
@@ -129,12 +127,8 @@ def snake_case(name: str) -> str:
 
 
 def page_of(result: Result) -> Page:
-    name = snake_case(type(result).__name__)
-    if find_spec(module := f"casmi_spec.report.pages.{name}"):
-        page: Page = import_module(module).page(result)
-        return page
-    rows = [(field.removeprefix("n_").replace("_", " "), value) for field, value in fields_of(result).items()]
-    return Page(name.replace("_", " ").capitalize(), [PageTable("", ["", ""], rows)])
+    page: Page = import_module(f"casmi_spec.report.pages.{snake_case(type(result).__name__)}").page(result)
+    return page
 
 
 def fields_of(result: Result) -> dict[str, Cell]:
@@ -173,7 +167,15 @@ def number(value: float | None, spec: str, unit: str = "") -> Number | None:
 
 
 def signed(value: float) -> Number:
-    return Number(f"{value:+.4f}", value)
+    return Number(f"{value:+z.4f}", value)
+
+
+def p_value(p: float) -> Number:
+    return Number("<0.0001" if p < 0.0001 else f"{p:.4f}", p)
+
+
+def band(low: float, high: float) -> Number:
+    return Number(f"{low:g} to {high:g}", ci=(low, high))
 
 
 def span(ci: Interval | None, sign: str = "") -> Number | None:

@@ -45,9 +45,6 @@ def frame_of(table: pa.Table) -> "pd.DataFrame":
 
 
 def _data_of(table: PageTable) -> pa.Table:
-    if not any(table.columns):
-        # A list of labels and values is one record.
-        return pa.table({str(label): [_value(cell)] for label, cell in table.rows})
     columns = [
         column
         for at, header in enumerate(table.columns)

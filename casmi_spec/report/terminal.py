@@ -64,7 +64,6 @@ def _table(block: PageTable, width: int) -> Table:
     table = Table(
         box=box.SIMPLE_HEAD,
         show_edge=False,
-        show_header=any(block.columns),
         pad_edge=False,
         padding=(0, 1, 0, 0),
     )

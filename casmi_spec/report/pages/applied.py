@@ -6,7 +6,10 @@ from casmi_spec.report.pages.common import data_notes
 
 def page(result: Applied) -> Page:
     molecules = counted(result.n_molecules, "molecule")
-    blocks = [Text(f"The policy {result.policy} ranked the candidates of {molecules}.", "headline")]
+    blocks = [
+        Text(f"The policy {result.policy} ranked the candidates of {molecules}.", "headline"),
+        Text("Before you hand in a submission, check it with `casmi-spec audit --ids`."),
+    ]
     if result.expected_mrr is not None:
         blocks.append(
             Text(
@@ -15,14 +18,14 @@ def page(result: Applied) -> Page:
             )
         )
     if result.withheld:
-        blocks.append(
+        blocks += [
+            Text("The lists are a ranking only, with no probabilities, because:"),
+            *(Text(f"- {reason}") for reason in result.withheld),
             Text(
-                "The lists are a ranking only, with no probabilities. To get them, run `casmi-spec fit` on "
-                "molecules with known answers that were measured and searched as these were. The reasons are:",
-                "note",
-            )
-        )
-        blocks += [Text(f"- {reason}") for reason in result.withheld]
+                "To get probabilities, run `casmi-spec fit` on molecules with known answers that were measured and "
+                "searched as these were."
+            ),
+        ]
     if result.n_fallback:
         fallback = counted(result.n_fallback, "molecule")
         blocks.append(
@@ -31,5 +34,7 @@ def page(result: Applied) -> Page:
     if result.flagged:
         blocks.append(Text(f"The policy flagged {counted(len(result.flagged), 'molecule')}."))
     if result.idle_rules:
-        blocks.append(Text(f"These rules had nothing to act on: {', '.join(result.idle_rules)}."))
+        blocks.append(
+            Text(f"These rules of the policy had nothing to act on: {', '.join(result.idle_rules)}.", "note")
+        )
     return Page.of("Applied policy", [*blocks, *data_notes(result.data)])

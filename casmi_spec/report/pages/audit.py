@@ -43,6 +43,11 @@ def _verdict(result: Audit) -> Iterator[Block]:
     yield Text(
         f"The contest rejects a file that has an error. A warning only marks where score may be lost. {step}"
     )
+    if any(finding.slot for finding in result.findings):
+        yield Text(
+            "A slot is a guess's place in its list. Two guesses with the same key count as the same structure.",
+            "note",
+        )
 
 
 def _counts(by_code: dict[str, list[Finding]]) -> PageTable:

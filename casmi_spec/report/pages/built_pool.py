@@ -36,16 +36,19 @@ def window_blocks(without_window: Mapping[str, str]) -> list[Block]:
 
 
 def written_to(output: str | None) -> str:
-    return f", written to {output}" if output else ""
+    return f", and wrote them to {output}" if output else ""
 
 
 def page(result: BuiltPool) -> Page:
     found = f"{counted(result.size.total, 'candidate')} for {counted(result.n_molecules, 'molecule')}"
-    blocks: list[Block] = [Text(f"{found} within {result.ppm:g} ppm{written_to(result.output)}", "headline")]
+    blocks: list[Block] = [
+        Text(f"Found {found} within {result.ppm:g} ppm{written_to(result.output)}.", "headline")
+    ]
     if result.size.total:
         blocks.append(Text("They are not ranked yet: every score is 0. Have an engine score them next."))
     elif result.n_molecules:
         blocks.append(Text("No structure is in any window; check precursor_mz, adduct and --ppm.", "warning"))
     blocks += size_blocks({"all": result.size}, result.n_masked)
-    blocks.append(PageTable("Sources", ["source", "candidates"], list(result.sources.items())))
+    note = "A candidate that several sources hold is counted in each." if len(result.sources) > 1 else ""
+    blocks.append(PageTable("Sources", ["source", "candidates"], list(result.sources.items()), note=note))
     return Page.of("Pools", [*blocks, *window_blocks(result.without_window)])

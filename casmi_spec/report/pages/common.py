@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 
 BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
 CLASS_NOTE = Text(
-    "A molecule of class 1 has public spectra, one of class 2 is a known structure without them, and one of class 3 "
-    "is in no database.",
+    "A class says how new a molecule is. Class 1 has reference spectra in a library, class 2 is a known structure "
+    "without them, and class 3 is in no database.",
+    "note",
+)
+POLICY_NOTE = Text(
+    "A channel is one engine's scored candidates. A policy combines the channels into one list of guesses for each "
+    "molecule.",
     "note",
 )
 
@@ -40,7 +45,9 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
     yield from (Text(f"{sentence.rstrip('.')}.", "note") for sentence in data.columns_read)
     if data.rows_past_depth:
         unread = counted(data.rows_past_depth, "candidate row")
-        yield Text(f"The policy reads each list only to a certain depth, which left {unread} unread.", "note")
+        yield Text(
+            f"The policy reads only the top of each engine's list, which left {unread} unread.", "note"
+        )
     left_out = {
         "with no score": data.rows_without_score,
         "with no usable structure": data.rows_without_structure,

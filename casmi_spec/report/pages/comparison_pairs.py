@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from casmi_spec.evaluation.comparison import Comparison
 from casmi_spec.evaluation.pairs import ByClass
-from casmi_spec.report.page import Block, Cell, Number, PageTable, Text, signed, span
+from casmi_spec.report.page import Block, Cell, Number, PageTable, Text, p_value, signed, span
 from casmi_spec.report.pages.comparison_standings import marks
 
 
@@ -27,7 +27,7 @@ def pair_blocks(result: Comparison) -> Iterator[Block]:
                 p.earlier,
                 signed(p.delta),
                 span(p.ci, "+"),
-                p.p,
+                p_value(p.p),
                 p.wins,
                 p.ties,
                 p.losses,
@@ -82,6 +82,6 @@ def _by_class(later: str, by_class: ByClass) -> Iterator[tuple[Cell, ...]]:
         note = (
             ""
             if share is None
-            else f"{later} is ahead under {share:.0%} of all the shares that the classes could have."
+            else f"{later} is ahead for {share:.0%} of all the ways to divide molecules among the classes."
         )
         yield "all, by their shares", signed(by_class.blend.value), span(by_class.blend.ci, "+"), note

@@ -92,7 +92,11 @@ def group_blocks(result: Comparison) -> Iterator[Block]:
         return
     yield Text(f"By {result.by}", "heading")
     if result.by_is_computed:
-        yield Text("The groups are made from the molecules' true structures.", "note")
+        yield Text(
+            "The groups are made from each molecule's answer. A mass is monoisotopic and in Da, and natural-product "
+            "likeness runs from about -5 for synthetic compounds to 5 for natural ones.",
+            "note",
+        )
     if result.by == "class" and result.entries[0].forecast:
         yield CLASS_NOTE
     rows = [
@@ -131,7 +135,7 @@ def _hit_curves(result: Comparison) -> PageTable:
     rows = [[k + 1, *(number(entry.hit_curve[k], ".3f") for entry in entries)] for k in range(result.cutoff)]
     columns = ["k", *(entry.name for entry in entries)]
     return PageTable(
-        "The share of answers among the first k guesses", columns, rows, folded=True, name="hit_at_k"
+        "The numbers behind the figure of the first k guesses", columns, rows, folded=True, name="hit_at_k"
     )
 
 
@@ -143,7 +147,7 @@ def _draw_hits(result: Comparison, axes: "Axes") -> None:
         )[0]
         for entry, colour, marker in zip(entries, cycle(_COLOURS), cycle(_MARKERS))
     ]
-    axes.set(xlabel="k", ylabel="hit@k", ylim=(0, 1.02))
+    axes.set(xlabel="number of guesses (k)", ylabel="share of molecules (hit@k)", ylim=(0, 1.02))
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     names = [label_of(entry.name) for entry in entries]
     axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(names) // 17)

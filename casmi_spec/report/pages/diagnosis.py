@@ -4,8 +4,8 @@ from functools import partial
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.diagnostics.base import Diagnostic
 from casmi_spec.evaluation.diagnostics.diagnose import Diagnosis
-from casmi_spec.report.page import Block, Chart, Page, PageTable, Text, signed
-from casmi_spec.report.pages.common import data_notes, mrr_note
+from casmi_spec.report.page import Block, Chart, Page, PageTable, Text, band, p_value, signed
+from casmi_spec.report.pages.common import POLICY_NOTE, data_notes, mrr_note
 from casmi_spec.report.pages.diagnosis_charts import draw_matrix, draw_risk
 from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
@@ -30,21 +30,24 @@ def _finding(found: Diagnostic, conclusive: bool) -> Text:
 
 
 def _verdict(result: Diagnosis) -> Iterator[Block]:
-    concerns = [f'"{question}"' for name, (question, _) in _CHECKS.items() if getattr(result, name).concern]
+    concerns = [f"- {question}" for name, (question, _) in _CHECKS.items() if getattr(result, name).concern]
     subject = f"{result.policy} on {counted(result.n_molecules, 'molecule')}"
     if not result.conclusive:
         yield Text(f"{subject}: these are too few for a diagnosis. Give more molecules.", "headline")
     elif concerns:
         yield Text(f"{subject}: {len(concerns)} of {len(_CHECKS)} checks found something.", "headline")
-        yield Text(f"Before you rely on the score, read the findings below: {', '.join(concerns)}")
+        yield Text(
+            "\n".join(["Before you rely on the score, read the answers to these questions below:", *concerns])
+        )
     else:
         yield Text(f"{subject}: none of the {len(_CHECKS)} checks found anything to act on.", "headline")
     yield from data_notes(result.data)
     yield from reversed_notes(result.reversed_channels)
     yield mrr_note(result.cutoff)
+    yield POLICY_NOTE
     yield Text(
-        "A channel is one engine's scored candidates, and a pool is all the candidates of one molecule. A p-value "
-        "is how often chance alone would give so clear a result.",
+        "A pool is all the candidates of one molecule. A p-value is how often chance alone would give "
+        "so clear a result.",
         "note",
     )
     if result.class_prior:
@@ -63,7 +66,16 @@ def _null(result: Diagnosis) -> Iterator[Block]:
             "99th percentile",
             f"as the best of {null.tried}",
         ],
-        [(null.draws, null.mean, null.closed_form, null.sd, null.p99, null.p99_adjusted)],
+        [
+            (
+                null.draws,
+                null.mean,
+                null.closed_form,
+                null.sd,
+                null.p99,
+                null.p99_adjusted if null.tried > 1 else "",
+            )
+        ],
         name="null",
     )
 
@@ -80,8 +92,13 @@ def _row_order(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "The answer's place in the file (0 is first, 1 is last, and chance gives 0.5)",
         ["channel", "among", "answers", "mean place", "p"],
-        [(name, own.among, own.n, own.position, own.p) for name, own in result.row_order.channels.items()],
+        [
+            (name, own.among, own.n, own.position, p_value(own.p))
+            for name, own in result.row_order.channels.items()
+        ],
         name="row_order",
+        note="Where a channel's rows are sorted by score, the place is measured only among the rows that tie "
+        "with the answer.",
     )
 
 
@@ -101,7 +118,7 @@ def _redundancy(result: Diagnosis) -> Iterator[Block]:
 def _admission(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "What each channel adds",
-        ["channel", "MRR lost without it", "chance allows", "answers only it lists", "best case"],
+        ["channel", "MRR lost without it", "chance allows", "answers only it lists", "as the best pick"],
         [
             (name, signed(own.cost), own.floor, own.coverage_gain, own.oracle_gain)
             for name, own in result.admission.channels.items()
@@ -110,8 +127,9 @@ def _admission(result: Diagnosis) -> Iterator[Block]:
     )
     estimated = " With so many channels, the losses are estimated without fitting the policy again."
     yield Text(
-        "A channel earns its place if more is lost without it than chance allows. The best case is the MRR that it "
-        "would add if one could always pick the channel that ranks the answer best."
+        "A channel earns its place if more is lost without it than chance allows. The next column is the share of "
+        "molecules whose answer no other channel lists. The last is the MRR that it would add if, for each molecule, "
+        "one could pick the single channel that ranks the answer best; combining channels can gain more than that."
         + ("" if result.admission.refitted else estimated),
         "note",
     )
@@ -127,11 +145,11 @@ def _confidence(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "How often the first guess is right, by confidence",
         ["confidence", "molecules", "mean confidence", "share right"],
-        [(f"{b.low:g} to {b.high:g}", b.n, b.confidence, b.accuracy) for b in result.confidence.bands],
+        [(band(b.low, b.high), b.n, b.confidence, b.accuracy) for b in result.confidence.bands],
         name="confidence",
     )
     yield Text(
-        "Confidence is the probability of the first guess in the policy's first pass, before any of its rules.",
+        "Confidence is the probability that the policy gives to its first guess, before any of its rules act.",
         "note",
     )
     risk = partial(draw_risk, result.confidence.risk_by_coverage)
@@ -161,9 +179,9 @@ def _pool_size(result: Diagnosis) -> Iterator[Block]:
 def _misses(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "The share of molecules whose answer is a candidate but not first",
-        ["ranked by", "column", "worst value", "molecules", "there", "elsewhere", "p"],
+        ["ranked by", "column", "worst value", "molecules", "share there", "share elsewhere", "p"],
         [
-            (t.sensor, t.column, t.worst, t.n, t.miss_rate, t.miss_rate_elsewhere, t.p)
+            (t.sensor, t.column, t.worst, t.n, t.miss_rate, t.miss_rate_elsewhere, p_value(t.p))
             for t in result.sensor_failure.tests[:_SHOWN]
         ],
         name="misses",

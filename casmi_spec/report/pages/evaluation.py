@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.evaluate import Evaluation, Miss
-from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text, signed, span
-from casmi_spec.report.pages.common import data_notes, mrr_note
+from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text, band, signed, span
+from casmi_spec.report.pages.common import CLASS_NOTE, POLICY_NOTE, data_notes, mrr_note
 from casmi_spec.report.pages.evaluation_charts import groups_chart, losses, reliability_chart, score_charts
-from casmi_spec.report.pages.study_notes import CLASSES_NOTE, masks_note, reversed_notes
+from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
 _STEPS = {
     "c": "the answer is among the candidates",
@@ -18,7 +18,11 @@ _ADVICE = {
     "r": "The most can be gained from answers that are candidates but miss the list: narrow the pools or rank better.",
     "e": "The most can be gained by better order, as listed answers are often not first: try another ranking.",
 }
-_STATUS = {"fired": "", "never-fired": "never fired", "channel-absent": "channel absent: {}"}
+_STATUS = {
+    "fired": "",
+    "never-fired": "never fired",
+    "channel-absent": "idle, as the data has no channel for: {}",
+}
 
 
 def page(result: Evaluation) -> Page:
@@ -43,7 +47,8 @@ def _pair(miss: Miss) -> StructurePair:
 
 def _verdict(result: Evaluation) -> Iterator[Block]:
     yield Text(
-        f"{result.policy}: MRR@{result.cutoff} {result.mrr:.4f} (95% interval {span(result.ci)})", "headline"
+        f"The policy {result.policy} scores MRR@{result.cutoff} {result.mrr:.4f} (95% interval {span(result.ci)}).",
+        "headline",
     )
     if plain := result.without_priors:
         yield Text(
@@ -55,6 +60,7 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
     yield from data_notes(result.data)
     yield from reversed_notes(result.reversed_channels)
     yield mrr_note(result.cutoff)
+    yield POLICY_NOTE
     if result.masked and result.forecast:
         yield masks_note(result.forecast.class_prior)
     molecules = counted(result.n_molecules, "masked molecule" if result.masked else "molecule")
@@ -63,7 +69,7 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
         fitting = (
             f"They were split into {result.folds} folds, and each was scored by a fit on the other folds."
         )
-    ties = "No tie affects it."
+    ties = "The order of tied candidates makes no difference."
     if result.ties.worst < result.ties.best:
         ties = (
             f"Other orders of tied candidates would give {span((result.ties.worst, result.ties.best))}, "
@@ -121,9 +127,10 @@ def _channels(result: Evaluation) -> Iterator[Block]:
         name="channels",
     )
     yield Text(
-        "A channel is one engine's scored candidates. Its MRR is the average over the orders of its ties, and "
-        '"by chance" is what its own lists would score in random order. The last two columns are the shares of '
-        "molecules whose answer it has near the top, and anywhere.",
+        "A channel's role says whether it searches a library of spectra or a database of structures, or makes new "
+        'structures (expansion). Its MRR is the mean over the orders of its tied candidates, "over ties" runs from '
+        'the worst order to the best, and "by chance" is what its own lists would score in random order. '
+        "The last two columns are the shares of molecules whose answer it has near the top, and anywhere.",
         "note",
     )
 
@@ -132,7 +139,7 @@ def _groups(result: Evaluation) -> Iterator[Block]:
     by = result.by or ""
     yield PageTable(
         f"By {by}",
-        [by, "n", "MRR", "95% interval", "by chance", "c", "r", "e", "most to gain"],
+        [by, "molecules", "MRR", "95% interval", "by chance", "c", "r", "e", "most to gain"],
         [
             (
                 label,
@@ -150,7 +157,7 @@ def _groups(result: Evaluation) -> Iterator[Block]:
         name="groups",
     )
     if forecast := result.forecast:
-        yield CLASSES_NOTE
+        yield CLASS_NOTE
         if forecast.value is None:
             absent = " and ".join(forecast.unmeasured)
             yield Text(f"There is no forecast, because class {absent} has no molecule here.", "warning")
@@ -197,7 +204,7 @@ def _calibration(result: Evaluation) -> Iterator[Block]:
         yield PageTable(
             "Do the probabilities hold?",
             ["probability", "guesses", "predicted", "observed"],
-            [(f"{b.low:g} to {b.high:g}", b.n, b.predicted, b.observed) for b in calibration.reliability],
+            [(band(b.low, b.high), b.n, b.predicted, b.observed) for b in calibration.reliability],
             name="calibration",
         )
         yield Text(

@@ -48,7 +48,7 @@ def _draw_hits(result: Evaluation, axes: "Axes") -> None:
     slots = range(1, result.cutoff + 1)
     axes.plot(slots, result.hit_curve, "o-", color=BLUE, markersize=3, label=result.policy[:40])
     axes.axhline(result.c, color=GREY, linestyle="--", linewidth=1, label="among all the candidates")
-    axes.set(xlabel="k", ylabel="share of molecules", ylim=(0, 1.02))
+    axes.set(xlabel="number of guesses (k)", ylabel="share of molecules", ylim=(0, 1.02))
     axes.legend(loc="lower right")
 
 

@@ -27,9 +27,9 @@ def _verdict(result: Leaks) -> list[Block]:
     molecules = counted(result.n_molecules, "holdout molecule")
     against = counted(result.n_train_structures, "training structure")
     if result.passed:
-        return [Text(f"No leak between {molecules} and {against}", "good")]
+        return [Text(f"No leak was found between {molecules} and {against}.", "good")]
     return [
-        Text(f"Leaking: {result.n_leaking:,} of {molecules}, against {against}", "error"),
+        Text(f"Leaking: {result.n_leaking:,} of {molecules}, when checked against {against}.", "error"),
         Text(
             "A score on these molecules would flatter anything trained on this table. Remove them from the "
             "holdout, or hide their rows with `casmi-spec holdout masks` and train again."
@@ -53,7 +53,7 @@ def page(result: Leaks) -> Page:
             "Leaks",
             ["molecule_id", "kind", "MCES at most", "in the training table"],
             [
-                (leak.molecule_id, leak.kind, number(leak.mces_at_most, "g"), leak.train_smiles)
+                (leak.molecule_id, leak.kind, number(leak.mces_at_most, "g") or "", leak.train_smiles)
                 for leak in result.leaks[:_LEAKS_LISTED]
             ],
             name="first_leaks",

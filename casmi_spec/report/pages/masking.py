@@ -7,7 +7,7 @@ from casmi_spec.report.pages.leaks import NEIGHBOUR, TWIN, timed_out_note
 def page(result: Masking) -> Page:
     truth = result.truth or "the table `truth`"
     blocks: list[Block] = [
-        Text(f"The masks for {counted(result.n_molecules, 'molecule')} are ready", "headline"),
+        Text(f"The masks for {counted(result.n_molecules, 'molecule')} are ready.", "headline"),
         Text(
             "Run your engines once for each class, with that class's tables in place of the originals. Then give "
             f"the three runs to `casmi-spec evaluate --masks`, with {truth} as the truth."
@@ -17,7 +17,7 @@ def page(result: Masking) -> Page:
             "In class 3 it is in no library and no table of structures."
         ),
         PageTable(
-            "Rows kept, and rows hidden as",
+            "The rows that were kept, and why the others were hidden",
             ["table", "for class", "kept", "queries", "twins", "neighbours", "unreadable"],
             [
                 (
@@ -37,16 +37,23 @@ def page(result: Masking) -> Page:
     ]
     if result.mces is not None:
         blocks.append(Text(f"A neighbour is at an MCES distance below {result.mces:g}. {NEIGHBOUR}", "note"))
-    blocks.append(
-        Text(
-            f"Class 1 is measured on the {counted(result.n_with_other_spectra, 'molecule')} of which the library "
-            "holds a spectrum besides the queries.",
-            "plain" if result.n_with_other_spectra else "warning",
+    if result.n_with_other_spectra:
+        others = counted(result.n_with_other_spectra, "molecule")
+        blocks.append(
+            Text(f"Class 1 is measured on the {others} of which the library holds another spectrum.")
         )
-    )
+    else:
+        blocks.append(
+            Text(
+                "Class 1 cannot be measured, as the library holds no other spectrum of these molecules.",
+                "warning",
+            )
+        )
     if result.n_in_pool is None:
         blocks.append(Text("No table of structures was masked for class 3; give yours as --pool.", "warning"))
     else:
         held = counted(result.n_in_pool, "molecule")
-        blocks.append(Text(f"The tables of structures, which classes 1 and 2 search whole, hold {held}."))
+        blocks.append(
+            Text(f"The tables of structures, which classes 1 and 2 search whole, hold the answers of {held}.")
+        )
     return Page.of("Masks", [*blocks, *timed_out_note(result.n_timed_out)])

@@ -16,7 +16,9 @@ _TERMS_WITH_TRUTH = (
 def _verdict(result: PoolExpansion) -> list[Block]:
     overall = result.overall
     made = f"{counted(overall.n_analogues, 'analogue')} for {counted(result.n_molecules, 'molecule')}"
-    blocks: list[Block] = [Text(f"{made} within {result.ppm:g} ppm{written_to(result.output)}", "headline")]
+    blocks: list[Block] = [
+        Text(f"Made {made} within {result.ppm:g} ppm{written_to(result.output)}.", "headline")
+    ]
     if overall.dilution is not None:
         blocks.append(
             Text(

@@ -5,9 +5,15 @@ from casmi_spec.report.page import Page, Text
 
 def page(result: PoolIndex) -> Page:
     blocks = [
-        Text(f"{counted(result.n_structures, 'distinct structure')} indexed in {result.output}", "headline"),
-        Text("Give this file as --structures to `pool build`, `pool sweep` or `pool expand`."),
-        Text(f"They come from {counted(result.n_rows, 'row')} of {', '.join(result.sources)}.", "note"),
+        Text(
+            f"The index {result.output} holds {counted(result.n_structures, 'distinct structure')}.",
+            "headline",
+        ),
+        Text(
+            "Give it as --structures to `pool build`, `pool sweep` or `pool expand`, in place of the tables. It is "
+            "sorted by mass, so they read only the part that they need."
+        ),
+        Text(f"It was made from {counted(result.n_rows, 'row')} of {', '.join(result.sources)}.", "note"),
     ]
     if result.n_left_out:
         rows = counted(result.n_left_out, "row")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _TERMS = (
     "Coverage is the share of molecules whose pool holds the answer. MRR, the mean reciprocal rank, is the mean of "
-    '1 over the answer\'s rank, and "no skill" is the MRR of pools in random order. The knee is the narrowest '
+    '1 over the answer\'s rank, and "by chance" is the MRR of pools in random order. The knee is the narrowest '
     "window past which pools grow faster than answers are gained."
 )
 
@@ -21,8 +21,9 @@ _TERMS = (
 def _verdict(result: PoolSweep) -> list[Block]:
     knees: list[Block] = [
         Text(
-            f"{knee.sources}: the knee is at {knee.ppm:g} ppm (but at least {result.floor_mda:g} mDa), where "
-            f"{knee.coverage:.1%} of the pools hold their answer, among {knee.size.mean:,.1f} candidates on average",
+            f"For {knee.sources}, the knee is at {knee.ppm:g} ppm (but at least "
+            f"{result.floor_mda:g} mDa), where "
+            f"{knee.coverage:.1%} of the pools hold their answer, among {knee.size.mean:,.1f} candidates on average.",
             "headline",
         )
         for knee in result.points
@@ -30,7 +31,7 @@ def _verdict(result: PoolSweep) -> list[Block]:
     ]
     if not knees:
         return [Text("No answer is found in any window, so there is no knee; check the sources.", "warning")]
-    measured = f"This was measured on {counted(result.n_molecules, 'molecule')}."
+    measured = f"The knee is the best window, as measured on {counted(result.n_molecules, 'molecule')}."
     return [
         *knees,
         Text(f"{measured} If their precursors are as accurate as yours, use that --ppm in `pool build`."),
@@ -39,7 +40,7 @@ def _verdict(result: PoolSweep) -> list[Block]:
 
 def page(result: PoolSweep) -> Page:
     unions = {name: list(points) for name, points in groupby(result.points, lambda point: point.sources)}
-    columns = ["ppm", "coverage", "mean size", "median size", "no skill"]
+    columns = ["ppm", "coverage", "mean size", "median size", "by chance"]
     if result.channel is not None:
         columns += [f"recall@{result.cutoff}", "MRR", "scored"]
 

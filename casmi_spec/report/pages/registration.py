@@ -4,6 +4,7 @@ from casmi_spec.report.page import Page, PageTable, Text
 
 def page(result: Registration) -> Page:
     policies = [(policy.name, policy.digest) for policy in result.policies]
+    flagged = f"up to {result.rescue_fraction * 100:g}%" if result.rescue_fraction else "none"
     return Page.of(
         "Registration",
         [
@@ -13,9 +14,9 @@ def page(result: Registration) -> Page:
                 "`casmi-spec compare --registration`, which fails on any departure from it."
             ),
             Text(
-                f"The plan is to pick the best {result.picks} of these policies by {result.criterion}, on the holdout "
-                f"whose digest is {result.holdout}. A policy may flag up to {result.rescue_fraction * 100:g}% of the "
-                "molecules for a second search."
+                f"The plan is to pick {result.picks} of these policies by the criterion `{result.criterion}`, on the "
+                f"holdout whose digest is {result.holdout}. A policy may flag {flagged} of the molecules for a "
+                "second search."
             ),
             PageTable("", ["policy", "digest"], policies, name="policies"),
             Text("A digest is a short code that changes whenever a policy or a holdout does.", "note"),

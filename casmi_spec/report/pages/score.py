@@ -19,6 +19,9 @@ def _blocks(result: Score) -> Iterator[Block]:
         f"on {counted(result.n_molecules, 'molecule')}",
         "headline",
     )
+    yield Text(
+        "To learn whether another submission is really better than this one, run `casmi-spec compare`."
+    )
     yield mrr_note(result.cutoff)
     if result.n_missing:
         yield Text(
@@ -27,7 +30,11 @@ def _blocks(result: Score) -> Iterator[Block]:
             "warning",
         )
     yield PageTable("", ["measure", "value", interval, "meaning"], list(_measures(result)), name="measures")
-    yield Text(f"The intervals come from resampling {_DRAWN[result.resampled]}.", "note")
+    yield Text(
+        "An interval is the range in which a figure would probably lie on many more molecules like these. It comes "
+        f"from resampling {_DRAWN[result.resampled]}.",
+        "note",
+    )
     if result.de_novo or result.mces_at_1:
         yield Text(
             "Tanimoto similarity runs from 0 to 1, and higher is nearer. The MCES distance counts the bonds by which "

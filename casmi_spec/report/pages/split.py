@@ -13,7 +13,7 @@ def page(result: Split) -> Page:
     stratified = list(result.folds[0].imbalance)
     blocks: list[Block] = [
         Text(
-            f"{counted(result.n_molecules, 'compound')} in {len(result.folds)} folds that share no {shared}",
+            f"Divided {counted(result.n_molecules, 'compound')} into {len(result.folds)} folds that share no {shared}.",
             "headline",
         ),
         Text(

@@ -4,12 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from casmi_spec.report.page import Text
 
-CLASSES_NOTE = Text(
-    "A class says how new a molecule is. Class 1 has reference spectra in a library, class 2 is a known structure "
-    "without them, and class 3 is in no database.",
-    "note",
-)
-
 
 def masks_note(class_prior: Sequence[float]) -> Text:
     shares = " / ".join(f"{share:.2f}" for share in class_prior)

@@ -2,18 +2,22 @@ import json
 
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.tune import Tuning
-from casmi_spec.report.page import Block, Cell, Page, PageTable, Text, signed, span
+from casmi_spec.report.page import Block, Cell, Number, Page, PageTable, Text, signed, span
 from casmi_spec.report.pages.common import data_notes, mrr_note
 from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
 _SHOWN = 10
 
 
+def _setting(value: object) -> Cell:
+    text = json.dumps(value)
+    return Number(text, value) if isinstance(value, int | float) else text
+
+
 def page(result: Tuning) -> Page:
     columns = [*result.winner.setting, "MRR", "chosen in folds"]
     rows: list[tuple[Cell, ...]] = [
-        (*map(json.dumps, trial.setting.values()), trial.mrr, trial.chosen_in_folds)
-        for trial in result.trials
+        (*map(_setting, trial.setting.values()), trial.mrr, trial.chosen_in_folds) for trial in result.trials
     ]
     blocks: list[Block] = [
         Text(result.verdict, "headline"),
