@@ -4,12 +4,20 @@ import inspect
 import json
 from typing import get_args
 
+from casmi_spec.core.profile_file import DeclaredProfile
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import ChannelRule
 from casmi_spec.stages.conditions import AllOf, AnyOf, Not, Predicate
 from casmi_spec.stages.features import FEATURES
 from casmi_spec.stages.gates import GATES, Gate
+from casmi_spec.stages.levels import LevelRule, LibraryMatch
 from casmi_spec.stages.ranking import RANKINGS
+from casmi_spec.stages.ranking.posterior.declared import (
+    Coefficient,
+    ListCoefficient,
+    PosteriorTerms,
+    PriorColumn,
+)
 from casmi_spec.stages.slots import SLOT_RULES
 
 
@@ -58,6 +66,13 @@ def reference_page():
         if heading:
             parts.append(heading)
         parts += [part for kind, stage in kinds(registry).items() for part in _section(3, f"`{kind}`", stage)]
+    parts += _section(2, "The posterior's `terms`", PosteriorTerms)
+    parts += _section(3, "An entry of `lists`", ListCoefficient)
+    parts += _section(3, "`support`", Coefficient)
+    parts += _section(3, "An entry of `priors`", PriorColumn)
+    parts += _section(2, "Identification levels", LevelRule)
+    parts += _section(3, "`library_match`", LibraryMatch)
+    parts += _section(2, "A declared metric profile", DeclaredProfile)
     parts += _section(2, "Conditions", Predicate)
     parts += [
         "\n".join(

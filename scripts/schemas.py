@@ -6,6 +6,7 @@ from importlib import import_module
 
 import casmi_spec
 from casmi_spec.conformance.cases import KeyCase, ScoreCase
+from casmi_spec.core.profile_file import DeclaredProfile
 from casmi_spec.core.results import Result
 from casmi_spec.holdout.profile import HoldoutProfile
 from casmi_spec.policy.document import Policy
@@ -16,6 +17,7 @@ from scripts.table_rows import ROWS
 
 DOCUMENTS = {
     "policy": Policy,
+    "metric-profile": DeclaredProfile,
     "grid": Grid,
     "operators": Operators,
     "holdout-profile": HoldoutProfile,

@@ -12,7 +12,7 @@ from casmi_spec.io.layout import normal_name
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportChoices:
     id_column: str | None
     smiles_column: str | None
     score_columns: Sequence[str]

@@ -15,7 +15,7 @@ from casmi_spec.core.profiles import DEFAULT_METRIC, profile_named
 from casmi_spec.data.declarations import Role, read_declarations
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.importers import skipping
-from casmi_spec.importers.choices import Choices
+from casmi_spec.importers.choices import ImportChoices
 from casmi_spec.importers.finding import find_files, legible
 from casmi_spec.importers.format import MASS_TOLERANCE, Format
 from casmi_spec.importers.formats import FORMATS, format_name
@@ -81,7 +81,7 @@ def import_candidates(
     """
     format = format_name(format)
     scores = [score_column] if isinstance(score_column, str) else list(score_column or ())
-    choices = Choices(
+    choices = ImportChoices(
         id_column, smiles_column, scores, rank_column, channel_column, role, lower_is_better, score_scale
     )
     form = choices.applied_to(FORMATS.named(format))

@@ -7,7 +7,7 @@ import numpy as np
 from casmi_spec.core.arrays import Floats
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.posterior.copies import starting_shares
-from casmi_spec.stages.ranking.posterior.declared import ListCoefficient, PriorColumn, Terms
+from casmi_spec.stages.ranking.posterior.declared import ListCoefficient, PosteriorTerms, PriorColumn
 from casmi_spec.stages.ranking.posterior.learned import Likelihood, PosteriorFit, PriorFit
 from casmi_spec.stages.ranking.posterior.list_terms import measured, terms_for
 from casmi_spec.stages.ranking.posterior.priors import VALUE, columns_in, measured_prior
@@ -17,7 +17,9 @@ _POOL_TERM_VARIANCES = (9.0, 1.0, 1.0)
 _LIST_OUTSIDE_VARIANCE = 0.25
 
 
-def starting_point(terms: Terms, lists: Sequence[Channel], search: Search, *, shared: bool) -> PosteriorFit:
+def starting_point(
+    terms: PosteriorTerms, lists: Sequence[Channel], search: Search, *, shared: bool
+) -> PosteriorFit:
     """The units of the inputs and the starting coefficients, neither of which needs an answer.
 
     With `shared`, the lists of a role share each declared start; otherwise each list gets the whole of it.
@@ -47,7 +49,7 @@ def starting_point(terms: Terms, lists: Sequence[Channel], search: Search, *, sh
 
 
 def covariance(
-    terms: Terms, start: PosteriorFit, columns: Mapping[str, PriorColumn], n_structures: int
+    terms: PosteriorTerms, start: PosteriorFit, columns: Mapping[str, PriorColumn], n_structures: int
 ) -> Floats:
     """In the order of `as_vector`.
 

@@ -55,7 +55,7 @@ class PriorColumn(Coefficient):
     )
 
 
-class Terms(PolicyPart):
+class PosteriorTerms(PolicyPart):
     """The posterior's terms, with starting coefficients that let it rank with no known answers."""
 
     lists: dict[ListTerm, ListCoefficient] = Field(
@@ -100,9 +100,9 @@ class Terms(PolicyPart):
     )
 
 
-def relative_terms(penalty: float) -> Terms:
+def relative_terms(penalty: float) -> PosteriorTerms:
     """The terms of a posterior that declares none. Their start is too weak to rank by, and only steadies a fit."""
-    return Terms(
+    return PosteriorTerms(
         lists={
             term: ListCoefficient(start=0.1 * size, spread=penalty**-0.5, shared_spread=0.1**0.5)
             for term, size in TYPICAL_SHAPE.items()

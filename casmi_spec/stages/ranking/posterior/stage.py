@@ -13,7 +13,7 @@ from casmi_spec.stages.ranking import stone
 from casmi_spec.stages.ranking.base import Ranker, finished
 from casmi_spec.stages.ranking.logit import Choices, most_probable, normalised
 from casmi_spec.stages.ranking.posterior import belief
-from casmi_spec.stages.ranking.posterior.declared import ABSOLUTE_TERMS, Terms, relative_terms
+from casmi_spec.stages.ranking.posterior.declared import ABSOLUTE_TERMS, PosteriorTerms, relative_terms
 from casmi_spec.stages.ranking.posterior.evidence import Evidence
 from casmi_spec.stages.ranking.posterior.learned import PosteriorFit
 from casmi_spec.stages.ranking.posterior.list_terms import joint_lists, list_evidence, outside_values, votes
@@ -48,7 +48,7 @@ class Posterior(Ranker):
         le=1e6,
         description="Without `terms`, the L2 penalty on a channel's departure from a typical engine's shape.",
     )
-    terms: Terms | None = Field(
+    terms: PosteriorTerms | None = Field(
         None,
         description="Its terms and their starting coefficients. By default it has the four terms that compare a "
         "candidate with its own list, and needs a fit.",
@@ -151,7 +151,7 @@ class Posterior(Ranker):
         return Probabilities(inside, np.exp(inside), 0.0 - np.expm1(outside), self.detection_cap)
 
     @property
-    def _terms(self) -> Terms:
+    def _terms(self) -> PosteriorTerms:
         return self.terms or relative_terms(self.penalty)
 
     def _lists(self, search: Search) -> list[Channel]:
