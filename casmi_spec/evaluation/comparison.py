@@ -11,7 +11,7 @@ from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.entries import Submitted
 from casmi_spec.evaluation.leaderboard import Leaderboard
 from casmi_spec.evaluation.pairs import Pair
-from casmi_spec.evaluation.registration import Selection
+from casmi_spec.evaluation.registration import RegisteredPicks
 from casmi_spec.evaluation.standings import EntryScores, Standings, Subset
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import Channel
@@ -45,7 +45,7 @@ class Comparison(Result):
     regressions: list[str] = Field(
         description="Each significant loss of a policy or a submission to an earlier entry."
     )
-    selection: Selection | None
+    selection: RegisteredPicks | None
     leaderboard: Leaderboard | None
     reversed_channels: list[str] = Field(description="Those that do far worse than chance.")
     verdict: str

@@ -19,7 +19,7 @@ from casmi_spec.evaluation.crossfit import Scored, cross_fit, refits, score_fitt
 from casmi_spec.evaluation.nearness import Mean, Nearness, measures_of
 from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.evaluation.score import ranks_by_id
-from casmi_spec.evaluation.summary import Measurements, Summary, groups_by
+from casmi_spec.evaluation.summary import MoleculeScores, Summary, groups_by
 from casmi_spec.evaluation.without_priors import WithoutPriors, without_priors
 from casmi_spec.io.read import Source
 from casmi_spec.policy.class_prior import under_one_prior
@@ -29,6 +29,7 @@ from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
 from casmi_spec.stages.direction import warn_of_reversed_channels
+from casmi_spec.stages.search import Probabilities
 from casmi_spec.stages.training import Training
 from casmi_spec.stats.classes import Blend
 
@@ -128,13 +129,17 @@ def evaluate(
 
     training = open_training(dataset, loaded)
     reversed_channels = warn_of_reversed_channels(training)
-    for reason in reasons_to_withhold(stored, dataset, training.search) if stored else []:
-        log.warning(f"`apply` would withhold this model's probabilities here: {reason}")
+    withheld = reasons_to_withhold(stored, dataset, training.search) if stored else []
+    if withheld and loaded.ranking.yields is Probabilities:
+        log.warning(
+            "the model's probabilities are tested against the answers here, but no guess is given one, "
+            f"because {'; '.join(withheld)}"
+        )
     live = rules_with_a_target(loaded, training.search)
     start = stored.fitted if stored else unfitted(loaded)
     score = partial(_score_all, training=training, is_fitted=stored is not None, folds=folds, seed=seed)
     scored, *ablated = score([start, *(start.having(policy=loaded.without(name)) for name in live)])
-    rank, sample, measured = scored.outcome.rank, training.sample, Measurements.of(scored, training)
+    rank, sample, measured = scored.outcome.rank, training.sample, MoleculeScores.of(scored, training)
     result = Evaluation(
         **dict(measured.summary(np.ones(pool.n_molecules, dtype=bool), seed)),
         signature=signature,
@@ -160,6 +165,8 @@ def evaluate(
         data=dataset.summary,
         ranks=ranks_by_id(answers.truth.ids, rank) if ranks else None,
     )
+    if withheld:
+        scored = replace(scored, guesses=scored.guesses.without_probabilities())
     outputs.write(scored.guesses, loaded)
     return result.carrying(candidates=partial(_ranked_candidates, scored))
 

@@ -13,9 +13,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
 from casmi_spec.stats.classes import CLASSES, Blend, class_mixes
 from casmi_spec.stats.measure import Measure
-from casmi_spec.stats.resampling import (
-    holm,
-)
+from casmi_spec.stats.resampling import holm
 from casmi_spec.stats.sample import Sample
 
 _POWER = 0.8

@@ -48,7 +48,7 @@ class Registration(Result):
     seed: int = Field(ge=0)
 
 
-class Selection(Record):
+class RegisteredPicks(Record):
     criterion: Criterion
     values: dict[str, float] = Field(description="For the registered entries only.")
     picks: list[str]
@@ -133,7 +133,7 @@ def select(
     truth: Truth,
     sample: Sample,
     used: Mapping[str, object],
-) -> Selection:
+) -> RegisteredPicks:
     """Pick by the plan. `used` holds the folds, seed and class prior that the comparison really had."""
     digests = {name: policy and policy.digest for name, policy in entries.items()}
     planned = {policy.digest for policy in plan.policies}
@@ -163,7 +163,7 @@ def select(
     values = {name: _value(plan, scores[name].values, sample) for name in entries if digests[name] in planned}
     distinct = {digests[name]: name for name in reversed(values)}
     ranked = sorted(distinct.values(), key=lambda name: (-values[name], digests[name]))
-    return Selection(
+    return RegisteredPicks(
         criterion=plan.criterion, values=values, picks=ranked[: plan.picks], departures=departures
     )
 

@@ -57,7 +57,7 @@ class Summary(Terms):
 
 
 @dataclass(frozen=True)
-class Measurements:
+class MoleculeScores:
     """Each array has one value for each molecule."""
 
     scored: Scored
@@ -99,7 +99,7 @@ class Measurements:
         )
 
     @classmethod
-    def of(cls, scored: Scored, training: Training) -> "Measurements":
+    def of(cls, scored: Scored, training: Training) -> "MoleculeScores":
         search = training.search
 
         def by_chance(channel: Channel) -> Floats:

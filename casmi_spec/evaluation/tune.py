@@ -101,7 +101,7 @@ def tune(
         for at in order
     ]
     tuned = policies[order[0]].having(name=f"{base.name}-tuned")
-    (untuned, winner), reversed_channels = cross_fit_all([base, tuned], dataset, folds, seed)
+    (untuned, winner), reversed_channels = cross_fit_all([base, policies[order[0]]], dataset, folds, seed)
 
     def under(choice: Ints) -> Floats:
         return outer[choice[split.number], np.arange(len(sample))]

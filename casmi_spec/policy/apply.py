@@ -19,7 +19,7 @@ from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files, shipped_policies
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import idle_rules
-from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
+from casmi_spec.policy.transfer import reasons_to_withhold, warn_of_opposing_channels, with_channels_of
 from casmi_spec.stages.search import Probabilities
 
 NO_KNOWN_ANSWERS = "the policy has not been fitted on molecules with known answers"
@@ -82,6 +82,8 @@ def apply(
     dataset = as_read_by(loaded, dataset)
     search = open_search(dataset, loaded, stored.channels if stored else ())
     reasons = reasons_to_withhold(stored, dataset, search) if stored else []
+    if not stored:
+        warn_of_opposing_channels(search)
     guesses = Guesses.of(run(stored.fitted if stored else unfitted(loaded), search))
     idle = list(idle_rules(loaded, search))
     if guesses.probability is None:

@@ -30,7 +30,7 @@ _DIGEST_LENGTH = 16
 
 
 class Policy(PolicyPart):
-    """Turns channels into one list a molecule. The phases always run as channels, gates, ranking, slots."""
+    """Turns channels into one list for each molecule. The phases always run as channels, gates, ranking, slots."""
 
     schema_version: Literal[1] = Field(description="The version of this format.")
     name: str = Field(min_length=1, description="For reports.")

@@ -21,13 +21,13 @@ class ChannelInputs(Record):
     concordance: Spread | None = Field(description="Above 0 where it orders the candidates as the others do.")
 
 
-class Inputs(Record):
+class InputRecord(Record):
     pool_size: Spread | None
     agreement: Spread | None = Field(description="The largest share of the channels that have one leader.")
     channels: dict[str, ChannelInputs]
 
 
-def inputs_of(search: Search, sample: Sample | None = None) -> Inputs:
+def inputs_of(search: Search, sample: Sample | None = None) -> InputRecord:
     """With no `sample`, as for unknowns, each molecule is a draw of its own."""
     pool = search.pool
     molecules = Sample.of(np.arange(pool.n_molecules)) if sample is None else sample
@@ -44,7 +44,7 @@ def inputs_of(search: Search, sample: Sample | None = None) -> Inputs:
             concordance=Spread.of(_concordance(channel, all_z[channel.candidate] - channel.z), molecules),
         )
 
-    return Inputs(
+    return InputRecord(
         pool_size=Spread.of(search.size * 1.0, molecules),
         agreement=Spread.of(Quantity(feature="agreement").numbers(search)[1], molecules),
         channels={channel.name: described(channel) for channel in search.channels},

@@ -19,7 +19,7 @@ from casmi_spec.io.read import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy, open_training
-from casmi_spec.policy.inputs import Inputs, inputs_of
+from casmi_spec.policy.inputs import InputRecord, inputs_of
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
 from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.ranking import Ranking
@@ -38,7 +38,7 @@ class FittedModel(Result):
     fitted_on: list[str] = Field(
         description="Digests of the training answers' keys, so that none is scored again."
     )
-    inputs: Inputs | None = Field(
+    inputs: InputRecord | None = Field(
         default=None, description="What the training data looked like. Format version 1 does not have it."
     )
 

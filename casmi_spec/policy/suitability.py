@@ -83,7 +83,13 @@ def notes_on(policy: Policy, search: Search) -> Iterator[str]:
     """What the user should know about rules that have nothing to read or act on."""
     if idle := idle_rules(policy, search):
         rules = ", ".join(f"{rule} (needs {' and '.join(names)})" for rule, names in idle.items())
-        yield f"the data lacks a channel that these rules of {policy.name} name, so they are left idle: {rules}"
+        if all("expansion" in names and set(names) <= set(ROLES) for names in idle.values()):
+            yield (
+                f"no channel is known to generate new structures, so {policy.name} leaves its rules for them idle "
+                f"({', '.join(idle)}); that is as it should be if your engines only search libraries and databases"
+            )
+        else:
+            yield f"the data lacks a channel that these rules of {policy.name} name, so they are left idle: {rules}"
     for name, rule in policy.rules.items():
         for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):
             if ranked := [channel.name for channel in quantity.scores_read(search) if not channel.sign]:

@@ -2,7 +2,7 @@
 
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.data.dataset import Dataset
-from casmi_spec.policy.drift import drift_between
+from casmi_spec.policy.drift import drift_between, opposing_channels
 from casmi_spec.policy.drift_version_1 import drift_from_ranking
 from casmi_spec.policy.inputs import inputs_of
 from casmi_spec.policy.model import FittedModel
@@ -37,6 +37,15 @@ def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -
         )
     log.warning(f"using only the channels in common: {'; '.join(problems)}")
     return dataset.with_channels([name for name in dataset.channels if name not in unknown])
+
+
+def warn_of_opposing_channels(search: Search) -> None:
+    """With no model and no answers, the other channels are the only sign that one is the wrong way round."""
+    if len(search.channels) > 1 and (opposing := opposing_channels(inputs_of(search))):
+        log.warning(
+            f"the scores of {examples(opposing, 9)} put last the candidates that other channels put first; if lower "
+            "scores are better for an engine, declare that in a `lower_is_better` column of its table"
+        )
 
 
 def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) -> list[str]:

@@ -26,9 +26,7 @@ from casmi_spec.core.arrays import (
     scattered,
 )
 from casmi_spec.core.errors import InputError
-from casmi_spec.data.declarations import ROLES as ROLES
-from casmi_spec.data.declarations import Declaration
-from casmi_spec.data.declarations import Role as Role
+from casmi_spec.data.declarations import Declaration, Role
 from casmi_spec.data.identity import pairs
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.stages.base import PolicyPart
@@ -66,7 +64,8 @@ class ChannelRule(PolicyPart):
         "By default, all are read.",
     )
     over_spectra: Literal["max", "mean", "sum", "rrf"] = Field(
-        "max", description="How scores for each `spectrum_id` become one a molecule. `max` takes the best."
+        "max",
+        description="How scores for each `spectrum_id` become one score for the molecule. `max` takes the best.",
     )
     spectra_rrf_k: float = Field(60, ge=0, description="The k of `over_spectra: rrf`.")
     found_at: float | None = Field(None, description="With a worse top score, the channel has found nothing.")
@@ -116,7 +115,7 @@ class Channel:
         return replace(self.rows(~molecules[self.molecule]), searched=self.searched & ~molecules)
 
     def dense(self, values: Array | float, n_candidates: int, absent: float = 0.0) -> Floats:
-        """One value a candidate from one value a row."""
+        """One value for each candidate, from one value for each row."""
         return scattered(self.candidate, values, n_candidates, absent)
 
     @cached_property
@@ -214,6 +213,6 @@ def _over_spectra(
     order = best_first(candidate, score)
     number = run_numbers(candidate)
     total = group_sum(number, score[order], 0)
-    return candidate[run_starts(candidate)], total / np.bincount(
-        number
-    ) if rule.over_spectra == "mean" else total
+    if rule.over_spectra == "mean":
+        total = total / np.bincount(number)
+    return candidate[run_starts(candidate)], total

@@ -89,11 +89,8 @@ def _agreement(search: Search) -> Floats:
 
 
 def _mass_error(search: Search, unit: Literal["ppm", "mda"]) -> Floats:
-    from casmi_spec.data.precursors import Precursors
-
     pool = search.pool
-    precursors = Precursors.of(pool.molecule_columns, pool.ids)
-    mass = pool.compositions[1]
+    precursors, mass = pool.precursors, pool.compositions[1]
     if unit == "ppm":
         return np.abs(precursors.error_ppm(pool.molecule, mass))
     return np.abs(precursors.nearest(pool.molecule, mass)[0]) * 1e3

@@ -55,6 +55,15 @@ class Spread(Record):
         )
         return float(np.abs(ours - theirs).max())
 
+    def chance_to_one_side(self, other: "Spread") -> float:
+        """The chance that all of `other` would lie so far in one tail of this. It can judge two or three draws."""
+        ours = np.array(self.quantiles)
+        tail = float(min(np.mean(ours <= other.quantiles[-1]), np.mean(ours >= other.quantiles[0])))
+        if tail >= 0.5:
+            return 1.0
+        draws = np.arange(1, other.n + 1)
+        return 2 * float(np.prod((tail * self.n + draws) / (self.n + draws)))
+
     def chance_distance(self, other: "Spread", alpha: float) -> float:
         """The distance that two samples of one distribution exceed with a probability of at most about `alpha`."""
         return math.sqrt(math.log(2 / alpha) / 2 * (1 / self.n + 1 / other.n))

@@ -138,7 +138,7 @@ def test_every_figure(caplog):
     assert result.mrr == pytest.approx((1 + 1 / 5 + 1 / 11) / 4)
     assert result.ci[0] < result.mrr < result.ci[1]
     assert {k: hit.rate for k, hit in result.hit_at.items()} == {1: 0.25, 5: 0.5, 10: 0.5}
-    assert (result.hit_at[1].ci, result.hit_at[5].ci) == ((0, 0.75), (0, 1))
+    assert (result.hit_at[1].ci, result.hit_at[5].ci) == ((0, 1), (0, 1))  # Four molecules say little.
     assert (result.recall, result.cutoff, result.n_molecules, result.n_missing, result.n_unknown) == (
         0.75,
         25,

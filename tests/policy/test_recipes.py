@@ -139,7 +139,7 @@ def test_patterns(lead, slots):
     [("c", 0.5, "a c b d"), ("a", 0.5, "a b c d"), ("c", 0.8, "d a c b")],
 )
 def test_leaders(fragmenter, library, expected):
-    rows = [row for channel in "uvwxyzUVWXYZ" for row in ranked(channel, "a b c d")]
+    rows = [row for channel in "opqrstuvwxyz" for row in ranked(channel, "a b c d")]
     assert (
         lists("leaders", [*rows, *ranked("fragmenter", fragmenter), *ranked("library", "d", top=library)])[
             "m"

@@ -127,3 +127,38 @@ def test_a_prior_that_the_fit_had_is_missed():
     assert casmi_spec.apply(model, study(1)[0]).withheld == [
         "the data lacks 'prior_papers', which the fit had"
     ]
+
+
+@pytest.mark.parametrize("size", [1, 3, 8])
+def test_a_few_molecules_are_enough_to_show_top_hits(size):
+    rows, truth = study(0, {"a": 2})
+    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:size]))
+    model = casmi_spec.fit("v4", *study(1, {"a": 2}))
+    assert casmi_spec.apply(model, few).withheld == []
+    assert "a gives only its top hits" in casmi_spec.apply(model, top_hits(few)).withheld[0]
+
+
+def test_three_molecules_are_enough_to_show_a_changed_sign():
+    rows, truth = study(1)
+    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3]))
+    with pytest.raises(InputError, match="scores of 'a' run the other way"):
+        casmi_spec.apply(casmi_spec.fit("v3", *study(0)), rescored(few, np.negative))
+
+
+def test_evaluate_tests_withheld_probabilities_but_does_not_hand_them_out(tmp_path):
+    rows, truth = study(0)
+    model = casmi_spec.fit("v3", rows, truth.slice(0, 75))
+    result = casmi_spec.evaluate(
+        None, top_hits(rows), truth.slice(75), model=model, posteriors=tmp_path / "p.csv"
+    )
+    written = pyarrow.csv.read_csv(tmp_path / "p.csv")
+    assert result.calibration and written["posterior"].null_count == len(written) > 0
+    assert result.to_arrow("candidates")["posterior"].null_count == len(written)
+
+
+def test_with_no_model_a_channel_that_opposes_the_others_is_named(caplog):
+    rows = study(0, dict.fromkeys("abc", 3))[0]
+    casmi_spec.apply("v4", rows)
+    assert "put last" not in caplog.text
+    casmi_spec.apply("v4", rescored(rows, np.negative))
+    assert "the scores of 'a' put last" in caplog.text

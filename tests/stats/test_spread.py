@@ -1,3 +1,5 @@
+from math import comb
+
 import numpy as np
 from pytest import approx
 from scipy.stats import ks_2samp
@@ -30,3 +32,10 @@ def test_weights_count_and_repeats_are_one_draw():
         np.array([1.0, 2.0, 2.0, np.nan]), Sample(np.array([0, 1, 1, 2]), np.array([8, 1, 1, 5.0]))
     )
     assert (weighted.n, weighted.mean) == (2, approx(1.2))
+
+
+def test_the_chance_of_a_few_draws_in_one_tail_is_that_of_dealing_them_there():
+    hundred = spread(np.arange(100.0))
+    assert hundred.chance_to_one_side(spread(np.array([200.0, 300, 400]))) == approx(2 / comb(103, 3))
+    assert hundred.chance_to_one_side(spread(np.array([-1, 9.5]))) == approx(2 * comb(12, 2) / comb(102, 2))
+    assert hundred.chance_to_one_side(spread(np.array([10.0, 90]))) == 1

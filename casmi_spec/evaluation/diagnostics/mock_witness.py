@@ -13,6 +13,7 @@ from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Floats, ratio, renumbering
 from casmi_spec.data.molecules import labels_of
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
+from casmi_spec.metric.ties import no_skill
 from casmi_spec.policy.loader import load_policy
 from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.lists import Lists
@@ -66,6 +67,7 @@ def mock_witness(subject: Subject, null: Floats) -> MockWitness:
         if p < _LEVEL
         else "It finds nothing in the pools that gives the answer away."
     )
+    exact = subject.sample.mean(no_skill(search.size, subject.n_hits, search.cutoff))
     seen = "the priors but no spectrum" if columns else "no spectrum"
     return MockWitness(
         mrr=mrr,
@@ -73,7 +75,7 @@ def mock_witness(subject: Subject, null: Floats) -> MockWitness:
         p=p,
         priors=columns,
         concern=p < _LEVEL,
-        verdict=f"A ranker that sees {seen} scores {mrr:.4f}, against {chance:.4f} by chance "
+        verdict=f"A ranker that sees {seen} scores {mrr:.4f}, against {exact:.4f} by chance "
         f"(p = {p:.2g}). {finding}",
     )
 

@@ -46,7 +46,7 @@ def pool_size(subject: Subject) -> PoolSize:
     def bands(molecules: Bools) -> list[SizeBand]:
         return [
             SizeBand(
-                sizes=f"{size[own].min()} to {size[own].max()}",
+                sizes=" to ".join(map(str, sorted({size[own].min(), size[own].max()}))),
                 n=own.sum(),
                 mrr=np.average(score[own], weights=weight[own]),
                 no_skill=np.average(chance[own], weights=weight[own]),
