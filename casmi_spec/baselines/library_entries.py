@@ -39,7 +39,11 @@ def read_entries(
             usable = tally.usable(table, faults, among)
             parts.append(_entries(measured, n_peaks)[usable])
             structures.append(smiles.rows(usable))
-            np.column_stack([measured.peaks.mz, measured.peaks.intensity]).astype(np.float32).tofile(stream)
+            # Only rows that are skipped can overflow.
+            with np.errstate(over="ignore"):
+                np.column_stack([measured.peaks.mz, measured.peaks.intensity]).astype(np.float32).tofile(
+                    stream
+                )
             n_rows, n_peaks = n_rows + len(table), n_peaks + len(measured.peaks.mz)
     counts = tally.total(table.name)
     entries, structure = np.concatenate(parts), Coded.joined(structures).sorted()

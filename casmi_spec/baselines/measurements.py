@@ -17,6 +17,8 @@ from casmi_spec.io.layout import Layout
 from casmi_spec.io.table import Table
 
 _HIGHEST_MZ = 100_000
+# ms_entropy holds peaks in single precision.
+_LEAST_SIZE, _GREATEST_SIZE = 1e-20, 1e30
 
 
 def layout_with(column: str) -> Layout:
@@ -75,10 +77,11 @@ class Measurements:
         # Some programs write a charge without a sign in both modes, so it counts least.
         mode = np.select([by_adduct != 0, by_word != 0], [by_adduct, by_word], np.sign(charge))
         row = np.repeat(np.arange(len(table)), np.diff(peaks.offsets))
+        size = np.bincount(row, peaks.intensity * peaks.mz, len(table))
         faults = {
             "MS level 1": read("ms_level", lambda text: text.upper() in ("1", "MS1", "MS")) > 0,
             "no usable precursor m/z": ~((mz > 0) & (mz < _HIGHEST_MZ)),
-            "no readable peaks": np.bincount(row, peaks.intensity * peaks.mz, len(table)) == 0,
+            "no readable peaks": ~((size > _LEAST_SIZE) & (size < _GREATEST_SIZE)),
             "an adduct that contradicts the ion mode": by_adduct * by_word < 0,
         }
         return cls(mz, text_of(table, "adduct"), mode, np.maximum(np.abs(charge), 1), peaks, faults)

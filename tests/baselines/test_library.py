@@ -57,14 +57,15 @@ def test_neighbours_sums_similarity_cubed_times_tanimoto_squared(spectra_table):
 
 def test_bad_entries_are_counted_and_skipped(spectra_table):
     rows = [("CCO", 200.0, "", PEAKS), ("", 200.0, "", PEAKS), ("C((", 200.0, "", PEAKS)]
-    rows += [("CCN", None, "", PEAKS), ("CCS", 200.0, "", {}), ("CCF", 200.0, "", {200.0: 1})]
+    rows += [("CCN", None, "", PEAKS), ("CCS", 200.0, "", {}), ("CCP", 200.0, "", {60.0: 1e300})]
+    rows += [("CCF", 200.0, "", {200.0: 1})]
     queries = spectra_table("molecule_id", ("m", 200.0, "[M+H]+", PEAKS))
     result = casmi_spec.baseline(queries, library=spectra_table("smiles", *rows))
     assert list(scores(result, "library")) == ["CCO"]
     assert {each.reason: (each.count, each.first) for each in result.library.spectra.skipped} == {
         "no readable structure": (2, "library, row 2"),
         "no usable precursor m/z": (1, "library, row 4"),
-        "no readable peaks": (1, "library, row 5"),
+        "no readable peaks": (2, "library, row 5"),
     }
     with pytest.raises(casmi_spec.InputError, match=r"no usable spectrum .*no readable structure"):
         casmi_spec.baseline(queries, library=spectra_table("smiles", *rows[1:3]))
@@ -72,7 +73,8 @@ def test_bad_entries_are_counted_and_skipped(spectra_table):
     only_a_precursor = casmi_spec.baseline(
         queries, library=spectra_table("smiles", rows[-1]), candidates=lists
     )
-    assert list(only_a_precursor.runs["candidates"].channels) == ["fragments"]
+    assert scores(only_a_precursor, "neighbours") == {"CCO": 0}
+    assert "The library has no match for any query" in casmi_spec.to_markdown(only_a_precursor)
 
 
 def test_the_index_is_kept_until_it_or_its_library_changes(simulated, empty_cache, tmp_path):

@@ -29,11 +29,19 @@ def _verdict(result: Baseline) -> Iterator[Block]:
         return
     found = result.runs["candidates"].n_molecules
     yield Text(f"Found candidates for {found:,} of {molecules}{place}.", "headline")
-    if not found:
-        yield Text("Nothing matches any precursor. Check the adducts, or widen --ppm.", "warning")
-    elif result.output:
+    if found and result.output:
         yield Text(
             f"To rank them in one table, run `casmi-spec annotate {result.output} -o annotations.xlsx`."
+        )
+    if found < result.n_molecules:
+        yield Text(
+            f"The table has no row for {counted(result.n_molecules - found, 'molecule')}, for which no structure was "
+            "found. Check the adducts, widen --ppm, give more --structures, or add --expand.",
+            "note" if found else "warning",
+        )
+    if result.library and "library" not in result.runs["candidates"].channels:
+        yield Text(
+            "The library has no match for any query: no spectrum of the same precursor shares a peak.", "note"
         )
 
 
@@ -71,12 +79,17 @@ def page(result: Baseline) -> Page:
     blocks = [
         *_verdict(result),
         *_cautions(result),
-        PageTable("Channels", ["run", "channel", "molecules", "candidates", "score"], channels),
+        PageTable(
+            "Channels, each of which is one way to score candidates",
+            ["run", "channel", "molecules", "candidates", "score"],
+            channels,
+            name="channels",
+        ),
         PageTable(
             "Spectra",
-            ["file", "used", "skipped"],
+            ["input", "used", "skipped"],
             [[name, each.n_used, each.n_skipped] for name, each in files.items()],
         ),
-        PageTable("Skipped spectra", ["file", "spectra", "they have", "the first is at"], skipped),
+        PageTable("Skipped spectra", ["input", "spectra", "they have", "the first is at"], skipped),
     ]
     return Page.of("Baseline channels", blocks)
