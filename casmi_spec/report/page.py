@@ -167,7 +167,7 @@ def number(value: float | None, spec: str, unit: str = "") -> Number | None:
 
 
 def signed(value: float) -> Number:
-    return Number(f"{value:+z.4f}", value)
+    return Number(f"{value:+.4f}" if round(value, 4) else "0.0000", value)
 
 
 def p_value(p: float) -> Number:

@@ -39,7 +39,7 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
     if data.simulated_example:
         yield Text(
             "This is the bundled example. Its scores are simulated, so these figures say nothing about any real "
-            "engine or policy. Give --candidates and --truth to use your own data.",
+            "engine or policy. Give `--candidates` and `--truth` to use your own data.",
             "warning",
         )
     yield from (Text(f"{sentence.rstrip('.')}.", "note") for sentence in data.columns_read)

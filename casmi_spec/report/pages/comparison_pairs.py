@@ -37,9 +37,9 @@ def pair_blocks(result: Comparison) -> Iterator[Block]:
         ],
         folded=many,
         name="pairs",
-        note="The p-value is how often chance alone would give so large a difference. Won, tied and lost count the "
-        "molecules, from the later entry's side. The detectable difference is the smallest that a test on this many "
-        "molecules would find 4 times in 5.",
+        note="The p-value is how often chance alone would give so large a difference, corrected for the number of "
+        "pairs. Won, tied and lost count the molecules, from the later entry's side. The detectable difference is "
+        "the smallest that a test on this many molecules would find 4 times in 5.",
     )
     yield PageTable(
         "The differences in each class",

@@ -49,6 +49,7 @@ def overall_blocks(result: Comparison) -> Iterator[Block]:
     yield PageTable(
         title, [*_columns(result), "answered"], [[*row, e.n_answered] for row, e in rows], name="entries"
     )
+    yield Text("An entry is one engine, a policy that combines engines, or a submission.", "note")
     yield mrr_note(result.cutoff)
     yield Text(
         "Top-k is the share of molecules whose answer is among the first k guesses. Each bracket is a 95% interval. "

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from casmi_spec.evaluation.calibration import Calibration
 from casmi_spec.evaluation.evaluate import Evaluation
-from casmi_spec.report.page import Chart
+from casmi_spec.report.page import Chart, signed
 from casmi_spec.report.pages.common import BLUE, GREY, ORANGE, interval_chart
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _draw_losses(result: Evaluation, axes: "Axes") -> None:
     labels, lost = ["not a candidate\n(c)", "not listed\n(r)", "not first\n(e)", "MRR"], losses(result)
     bottom = [result.c, result.recall, result.mrr, 0]
     bars = axes.bar(labels, [*lost, result.mrr], bottom=bottom, color=[ORANGE, ORANGE, ORANGE, BLUE])
-    axes.bar_label(bars, [*(f"{-each:+.4f}" for each in lost), f"{result.mrr:.4f}"], padding=2)
+    axes.bar_label(bars, [*(signed(-each) for each in lost), f"{result.mrr:.4f}"], padding=2)
     axes.set_ylim(0, 1.08)
 
 
