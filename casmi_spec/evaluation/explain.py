@@ -136,7 +136,7 @@ def explain(
         channels=[channel.name for channel in search.channels],
         fired=[name for name, fired in done.fired.items() if fired[molecule]],
         truth=answers.truth.answers[own.argmax()][0] if answers else None,
-        verdict=_verdict(rows, search.cutoff) if answers else "No truth was given.",
+        verdict=_verdict(rows, search.cutoff) if answers else "The answer is not known.",
         candidates=rows,
         data=dataset.summary,
     )
@@ -211,13 +211,13 @@ def _shares(evidence: Mapping[str, Floats]) -> dict[str, Floats]:
 def _verdict(rows: list[ExplainedCandidate], cutoff: int) -> str:
     truth = next((row for row in rows if row.is_truth), None)
     if truth is None:
-        return "No channel proposed the truth, so no ranking could have found it."
+        return "The answer is not among the candidates, so no ranking could have found it."
     if truth.position is None:
-        return f"The truth was proposed, but a gate removed it ({truth.moves[-1]})."
+        return f"The answer was proposed, but a gate removed it ({truth.moves[-1]})."
     best = min(truth.ranks, key=truth.ranks.__getitem__)
     place = (
         f"in slot {truth.position}"
         if truth.position <= cutoff
         else f"at {truth.position}, past the last slot"
     )
-    return f"The truth is {place}. Its best rank in a channel is {truth.ranks[best]:g}, in {best}."
+    return f"The answer is {place}. Its best rank in any channel is {truth.ranks[best]:g}, in {best}."

@@ -75,3 +75,11 @@ def test_no_table_holds_numbers_as_text(study, example):
 
 def test_a_tiny_p_value_is_not_shown_as_zero():
     assert (p_value(2e-9), p_value(2e-9).value, p_value(0.0312)) == ("<0.0001", 2e-9, "0.0312")
+
+
+def test_an_explanation_opens_with_its_verdict_and_holds_whole_structures():
+    long = "C" * 150
+    rows = {"molecule_id": ["m"] * 3, "smiles": [long, "CCO", "xx"], "score": [0.9, 0.5, 0.1]}
+    explained = casmi_spec.explain("m", "v4", rows)
+    assert explained.to_frame("list")["SMILES"].tolist() == [long, "CCO"]
+    assert casmi_spec.to_markdown(explained).startswith("m: The answer is not known.")

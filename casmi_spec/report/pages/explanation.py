@@ -1,14 +1,14 @@
 from math import nan
 
-from casmi_spec.core.errors import clipped, counted
+from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.explain import ExplainedCandidate, Explanation
 from casmi_spec.report.page import Block, Gallery, Number, Page, PageTable, StructurePair, Text, number
-from casmi_spec.report.pages.common import data_notes
+from casmi_spec.report.pages.common import POLICY_NOTE, data_notes
 
 _CANDIDATES_BY_TERM = 5
 _SHARES = (
     "A share is the part of the evidence about a candidate that comes from one source: positive where it favours "
-    "the candidate over the others in the pool, and negative where it counts against it."
+    "the candidate over the others, and negative where it counts against it."
 )
 _MEANINGS = {
     "class_prior": "how likely a known or a novel structure is",
@@ -26,19 +26,20 @@ _MEANINGS = {
 def page(result: Explanation) -> Page:
     rows = [row for at, row in enumerate(result.candidates) if at < result.cutoff or row.is_truth]
     leader = [
-        StructurePair(result.molecule_id, ("truth", "slot 1"), (result.truth, row.smiles))
+        StructurePair(result.molecule_id, ("answer", "slot 1"), (result.truth, row.smiles))
         for row in rows[:1]
         if result.truth and row.position
     ]
     blocks: list[Block] = [
-        *data_notes(result.data),
-        Text(f"{result.molecule_id} under {result.policy}. {result.verdict}", "headline"),
+        Text(f"{result.molecule_id}: {result.verdict}", "headline"),
         Text(_facts(result)),
-        Gallery("The truth beside slot 1", leader),
+        *data_notes(result.data),
+        Text(f"{POLICY_NOTE.text} A slot is a place in that list.", "note"),
+        Gallery("The answer beside the first guess", leader),
         PageTable(
             "The list",
             ["slot", "probability" if result.gives_probabilities else "score", "SMILES", "rules"],
-            [(_label(row), row.score, clipped(row.smiles, 120), "; ".join(row.moves)) for row in rows],
+            [(_label(row), row.score, row.smiles, "; ".join(row.moves)) for row in rows],
             name="list",
         ),
         Text(_SHARES, "note"),
@@ -49,12 +50,16 @@ def page(result: Explanation) -> Page:
 
 
 def _facts(result: Explanation) -> str:
+    rules = (
+        f"these of its rules acted: {', '.join(result.fired)}" if result.fired else "none of its rules acted"
+    )
     facts = [
-        f"It has {counted(len(result.candidates), 'candidate')}.",
-        f"Rules that fired: {', '.join(result.fired) or 'none'}.",
+        f"The policy {result.policy} was given {counted(len(result.candidates), 'candidate')}, and {rules}."
     ]
     if result.in_pool is not None:
-        facts.append(f"The probability that the truth is among them is {result.in_pool:.3f}.")
+        facts.append(
+            f"Without seeing the answer, it put the chance that one of them is right at {result.in_pool:.3f}."
+        )
     if result.withheld:
         facts.append(f"No probabilities are given, because {'; '.join(result.withheld)}.")
     return " ".join(facts)
@@ -69,7 +74,7 @@ def _by_source(rows: list[ExplainedCandidate], channels: list[str]) -> PageTable
             (
                 _label(row),
                 *(_rank_and_share(row, name) for name in channels),
-                *(number(row.shares.get(name), "+.0%") for name in others),
+                *(number(row.shares.get(name), "+z.0%") for name in others),
             )
             for row in rows
         ],
@@ -83,8 +88,9 @@ def _by_term(rows: list[ExplainedCandidate]) -> PageTable:
         "Each term's share of the evidence, by slot",
         ["term", "what it reads", *map(_label, rows)],
         [
-            (term, _MEANINGS.get(term, "a prior"), *(number(row.term_shares[term], "+.0%") for row in rows))
+            (term, _MEANINGS.get(term, "a prior"), *(number(row.term_shares[term], "+z.0%") for row in rows))
             for term in (rows[0].term_shares if rows else ())
+            if any(row.term_shares[term] for row in rows)
         ],
         name="terms",
     )
@@ -92,7 +98,7 @@ def _by_term(rows: list[ExplainedCandidate]) -> PageTable:
 
 def _label(row: ExplainedCandidate) -> Number:
     slot = str(row.position or "out")
-    return Number(f"(truth) {slot}" if row.is_truth else slot, row.position)
+    return Number(f"(answer) {slot}" if row.is_truth else slot, row.position)
 
 
 def _rank_and_share(row: ExplainedCandidate, channel: str) -> Number:
