@@ -24,7 +24,12 @@ from casmi_spec.policy.engine import as_read_by, open_search
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import refuse_hidden_columns
-from casmi_spec.policy.transfer import LEAST_KNOWN_STRUCTURES, reasons_to_withhold, with_channels_of
+from casmi_spec.policy.transfer import (
+    LEAST_KNOWN_STRUCTURES,
+    reasons_to_withhold,
+    warn_of_opposing_channels,
+    with_channels_of,
+)
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stats.conformal import fewest_known
 
@@ -79,6 +84,8 @@ def annotate(
             stored.refuse_seen(dict(zip(known.ids, known.keys, strict=True)))
     dataset = as_read_by(loaded, dataset)
     search = open_search(dataset, loaded, stored.channels if stored else ())
+    if not stored:
+        warn_of_opposing_channels(search)
     answers = KnownAnswers.of(known, search.pool) if known else None
     differences = answers.differences_from_the_rest(search) if answers else []
     withheld = reasons_to_withhold(stored, dataset, search) if stored else _unsupported(answers, differences)

@@ -23,7 +23,7 @@ _SHOWN_COLUMNS = ("name", "adduct", "database_ids", "matched_peaks", "mass_error
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EngineRows:
     rows: Candidates
     """By the candidate that they are about, and then from the strongest to the weakest."""
     shown: Ints
@@ -32,7 +32,7 @@ class Evidence:
     """For each row, that of its match to a measured spectrum; NaN if it is a prediction."""
 
     @classmethod
-    def of(cls, shortlist: Shortlist, dataset: Dataset, search: Search) -> "Evidence":
+    def of(cls, shortlist: Shortlist, dataset: Dataset, search: Search) -> "EngineRows":
         place = np.full(search.pool.n_candidates, -1)
         place[shortlist.candidate] = np.arange(len(shortlist.candidate))
         parts = [_strengths(channel, dataset.listings[channel.name], place) for channel in search.channels]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from casmi_spec.annotation.evidence import Evidence
+from casmi_spec.annotation.evidence import EngineRows
 from casmi_spec.chem import lookup
 from casmi_spec.chem.adducts import SEPARATOR, readable_adducts
 from casmi_spec.core.arrays import Array, Floats, Ints, run_starts, scattered
@@ -32,7 +32,7 @@ def measured(dataset: Dataset, name: str) -> Floats:
 
 
 def ion_columns(
-    evidence: Evidence, smiles: Array, molecule: Ints, dataset: Dataset, mz: Floats
+    evidence: EngineRows, smiles: Array, molecule: Ints, dataset: Dataset, mz: Floats
 ) -> dict[str, Array]:
     """The formula, adduct and mass error of the candidates, whose features are `molecule`."""
     known = lookup.compositions(smiles)

@@ -38,10 +38,11 @@ def _cross_fitted(
         others = search.take(~answers.known)
         rest = Shortlist.of(fit_policy(policy, training.to_fit()), others, top)
         parts.append(rest.within(search, ~answers.known))
-        chosen = marked(
-            np.argsort(stable_hashes(others.pool.ids))[:_MOST_YARDSTICKS], others.pool.n_molecules
-        )
-        yardsticks = others.take(chosen), rest.confidence[(rest.rank == 1) & chosen[rest.molecule]]
+        with_hit = rest.molecule[rest.rank == 1]
+        by_hash = with_hit[np.argsort(stable_hashes(others.pool.ids[with_hit]))]
+        chosen = marked(by_hash[:_MOST_YARDSTICKS], others.pool.n_molecules)
+        if chosen.any():
+            yardsticks = others.take(chosen), rest.confidence[(rest.rank == 1) & chosen[rest.molecule]]
 
     def ranked(model: Fitted, fold: Training) -> Shortlist:
         own = Shortlist.of(model, fold.search, top)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from casmi_spec.annotation.selection import Selection
+from casmi_spec.annotation.selection import Acceptance
 from casmi_spec.annotation.study import InputSummary
 from casmi_spec.core.results import Record, Result
 from casmi_spec.data.declarations import Role
@@ -39,7 +39,7 @@ class Annotation(Result):
     levels: dict[str, int] = Field(description="The number of top hits at each identification level.")
     withheld: list[str] = Field(description="Why no probabilities are given; empty if they are.")
     known: KnownSummary | None
-    selection: Selection | None
+    selection: Acceptance | None
     channels: dict[str, ChannelAgreement]
     inputs: list[InputSummary]
     data: DataSummary

@@ -10,7 +10,7 @@ from casmi_spec.core.results import Record
 from casmi_spec.stats.conformal import ConformalTest, fewest_known
 
 
-class Selection(Record):
+class Acceptance(Record):
     max_error: float = Field(description="The share of accepted top hits that may be wrong, on average.")
     n_tested: int = Field(description="Top hits of the features whose answers are not known.")
     n_accepted: int
@@ -25,7 +25,7 @@ class Selection(Record):
 
 def select(
     shortlist: Shortlist, answers: KnownAnswers, max_error: float, *, comparable: bool
-) -> tuple[Bools, Selection]:
+) -> tuple[Bools, Acceptance]:
     """Which rows are accepted. None is, unless the known features are `comparable` with the rest."""
     is_known = answers.known[shortlist.molecule]
     known, new = (shortlist.rank == 1) & is_known, (shortlist.rank == 1) & ~is_known
@@ -39,7 +39,7 @@ def select(
     accepted = np.zeros(len(new), dtype=bool)
     if comparable:
         accepted[new] = test.accepted(max_error)
-    return accepted, Selection(
+    return accepted, Acceptance(
         max_error=max_error,
         n_tested=int(new.sum()),
         n_accepted=int(accepted.sum()),

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from casmi_spec.annotation.evidence import Evidence
+from casmi_spec.annotation.evidence import EngineRows
 from casmi_spec.chem.identifiers import inchikeys
 from casmi_spec.core.arrays import Array, Bools
 
 _KEY_LENGTH, _WITH_STEREO_LENGTH = 14, 25
 
 
-def structure_columns(evidence: Evidence) -> dict[str, Array]:
+def structure_columns(evidence: EngineRows) -> dict[str, Array]:
     spelling = evidence.rows.smiles.sorted()
     texts = spelling.distinct()
     known = inchikeys(texts)
@@ -37,7 +37,7 @@ def structure_columns(evidence: Evidence) -> dict[str, Array]:
     }
 
 
-def _database_ids(evidence: Evidence, eligible: Bools) -> Array:
+def _database_ids(evidence: EngineRows, eligible: Bools) -> Array:
     """Those of each engine's strongest row."""
     ids, channel = evidence.texts("database_ids"), evidence.rows.channel.sorted()
     by_engine = [
@@ -48,7 +48,7 @@ def _database_ids(evidence: Evidence, eligible: Bools) -> Array:
     )
 
 
-def _listed(evidence: Evidence, rows: Bools, channels: Array, names: Array, keys: Array) -> Array:
+def _listed(evidence: EngineRows, rows: Bools, channels: Array, names: Array, keys: Array) -> Array:
     """For each candidate, text such as `sirius: Fumaric acid (VZCYOOQTPOCHFL-OWOJBTEDSA-N)`."""
     entries: dict[int, dict[tuple[str, str], str]] = {}
     for row in np.flatnonzero(rows):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from casmi_spec.annotation.evidence import Evidence, best_scores
+from casmi_spec.annotation.evidence import EngineRows, best_scores
 from casmi_spec.annotation.known import KnownAnswers
 from casmi_spec.annotation.measurements import ion_columns, measured
 from casmi_spec.annotation.shortlist import Shortlist
@@ -36,7 +36,7 @@ def annotation_table(
     accepted: Bools | None,
 ) -> pa.Table:
     mz = measured(dataset, "precursor_mz")
-    evidence = Evidence.of(shortlist, dataset, search)
+    evidence = EngineRows.of(shortlist, dataset, search)
     of_candidates = structure_columns(evidence)
     of_candidates |= ion_columns(evidence, of_candidates["smiles"], shortlist.molecule, dataset, mz)
     of_candidates |= {

@@ -134,7 +134,9 @@ function browse(data) {
 
   function featureLine(row) {
     const cells = listed.map(([name, , format]) => {
-      const value = columns[name][row], text = value == null ? "" : (format ?? String)(value);
+      const value = columns[name][row];
+      let text = value == null ? "" : (format ?? String)(value);
+      if (name === "accepted" && columns.known[row]) text = columns.correct[row] ? "known: right" : "known: wrong";
       return element("td", format ? { className: "number" } : { className: name, title: text }, text);
     });
     const line = element("tr", { tabIndex: 0, topHit: row, onfocus: () => openFeature(row) }, ...cells);

@@ -2,7 +2,8 @@ import math
 from collections.abc import Iterator
 
 from casmi_spec.annotation.result import Annotation
-from casmi_spec.annotation.selection import Selection
+from casmi_spec.annotation.selection import Acceptance
+from casmi_spec.annotation.study import InputSummary
 from casmi_spec.core.errors import counted
 from casmi_spec.report.annotation_browser import browser_markup, browser_script
 from casmi_spec.report.page import Block, Interactive, Page, PageTable, Text
@@ -51,16 +52,35 @@ def page(result: Annotation) -> Page:
             ["Engine", "Role", "Features with a candidate", "Top hits that it also puts first"],
             [(name, each.role, each.n_features, each.n_agreeing) for name, each in result.channels.items()],
         ),
+        Text(
+            "A policy is the set of rules that combines the engines' lists. An engine with the role library matches "
+            "measured spectra, a database searches known structures, and an expansion makes new ones.",
+            "note",
+        ),
         PageTable(
             "Inputs",
             ["Input", "Read as", "Ids from", "Rows left out", "Of those, hits of another mass"],
             [
-                (each.name, each.format, each.id_column, each.n_skipped, each.n_analogues)
+                (_location(each), each.format, each.id_column, each.n_skipped, each.n_analogues)
                 for each in result.inputs
             ],
         ),
     ]
+    if any(each.n_skipped for each in result.inputs):
+        blocks.append(
+            Text(
+                "A row is left out if it has no structure or score, is a library hit of another mass, is for the other "
+                "ion mode, or belongs to a feature that --molecules does not list. `casmi-spec import` lists them.",
+                "note",
+            )
+        )
     return Page.of("Annotations", blocks)
+
+
+def _location(read: InputSummary) -> str:
+    if len(read.files) > 1:
+        return f"{len(read.files):,} files of {read.name}"
+    return read.files[0] if read.files else read.name
 
 
 def _verdict(result: Annotation) -> Iterator[Text]:
@@ -87,7 +107,7 @@ def _verdict(result: Annotation) -> Iterator[Text]:
         yield Text(f"No probabilities are given, because {reasons}.{remedy}")
 
 
-def _selection_verdict(selection: Selection) -> Text:
+def _selection_verdict(selection: Acceptance) -> Text:
     promise = f"{100 * selection.max_error:g}%"
     if not selection.n_tested:
         return Text(
@@ -109,7 +129,7 @@ def _selection_verdict(selection: Selection) -> Text:
         need = f"That would take about {counted(selection.known_needed, 'known answer')} of the same kind."
     if selection.least_error is not None and selection.least_error < 0.5:
         least = math.ceil(round(selection.least_error * 100, 7)) / 100
-        need += f" As it is, the first are accepted at --max-error {least:g}."
+        need += f" With the answers that you have, the lowest --max-error that accepts any is {least:g}."
     return Text(
         f"No top hit can be accepted with at most {promise} errors, from "
         f"{counted(selection.n_known_structures, 'known structure')}. {need}",
