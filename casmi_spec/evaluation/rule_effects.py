@@ -10,10 +10,9 @@ from casmi_spec.core.results import Record
 from casmi_spec.evaluation.crossfit import Scored
 from casmi_spec.metric.terms import reciprocal
 from casmi_spec.policy.document import Policy
-from casmi_spec.stages.base import PolicyPart
-from casmi_spec.stages.features import Quantity
+from casmi_spec.policy.suitability import idle_rules
 from casmi_spec.stages.search import Search
-from casmi_spec.stages.target import Targeted, channels_named
+from casmi_spec.stages.target import Targeted
 from casmi_spec.stages.training import Training
 
 
@@ -25,16 +24,6 @@ class RuleEffect(Record):
     won: int = Field(description="Molecules that score higher with it than without.")
     lost: int
     mrr_without: float
-
-
-def absent_channels(rule: PolicyPart, search: Search) -> list[str]:
-    absent = []
-    for part in rule.parts():
-        if isinstance(part, Quantity):
-            absent += [name for name in part.channel_names if not channels_named(search, name)]
-        if isinstance(part, Targeted) and not part.channels(search):
-            absent.append(part.role or part.channel or "*")
-    return sorted(set(absent))
 
 
 def rules_with_a_target(policy: Policy, search: Search) -> list[str]:
@@ -52,9 +41,9 @@ def rule_effects(
     """`without` holds the policy's lists with each rule left out, for the rules that could have acted."""
     fired = {name: int(molecules.sum()) for name, molecules in scored.guesses.fired.items()}
     with_all = reciprocal(scored.outcome.rank)
-    effects = []
-    for name, rule in policy.rules.items():
-        absent = absent_channels(rule, training.search)
+    idle, effects = idle_rules(policy, training.search), []
+    for name in policy.rules:
+        absent = idle.get(name, [])
         other = reciprocal(without.get(name, scored).outcome.rank)
         effects.append(
             RuleEffect(

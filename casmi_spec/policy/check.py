@@ -64,7 +64,9 @@ def check_policy(policy: PolicySource, *, strict: bool = False) -> PolicyCheck:
 
 def _shadowed_channels(policy: Policy) -> Iterator[Problem]:
     for earlier, later in combinations(policy.channels, 2):
-        if matches(later.match, earlier.match) and "?" not in earlier.match:
+        # With `from_table`, a declared role can take a channel past the earlier entry, whatever its name.
+        by_role = earlier.from_table or (later.from_table and earlier.match != "*")
+        if matches(later.match, earlier.match) and "?" not in earlier.match and not by_role:
             message = (
                 f"channels: {later.match!r} is never reached, as {earlier.match!r} comes first; swap them"
             )

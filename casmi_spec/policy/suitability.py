@@ -82,13 +82,13 @@ def idle_rules(policy: Policy, search: Search) -> dict[str, list[str]]:
 def notes_on(policy: Policy, search: Search) -> Iterator[str]:
     """What the user should know about rules that have nothing to read or act on."""
     if idle := idle_rules(policy, search):
-        rules = ", ".join(f"{rule} (needs {' and '.join(names)})" for rule, names in idle.items())
         if all("expansion" in names and set(names) <= set(ROLES) for names in idle.values()):
             yield (
                 f"no channel is known to generate new structures, so {policy.name} leaves its rules for them idle "
                 f"({', '.join(idle)}); that is as it should be if your engines only search libraries and databases"
             )
         else:
+            rules = ", ".join(f"{rule} (needs {' and '.join(names)})" for rule, names in idle.items())
             yield f"the data lacks a channel that these rules of {policy.name} name, so they are left idle: {rules}"
     for name, rule in policy.rules.items():
         for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):

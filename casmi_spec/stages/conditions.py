@@ -21,9 +21,8 @@ _BOUNDS = {"at_least": np.greater_equal, "at_most": np.less_equal, "above": np.g
 
 
 def _same_ion_mode(stated: str, wanted: str) -> bool:
-    return stated == wanted or mode_of_word(wanted) in {mode_of_word(word) for word in stated.split(";")} - {
-        0
-    }
+    known_modes = {mode_of_word(word) for word in stated.split(";")} - {0}
+    return stated == wanted or mode_of_word(wanted) in known_modes
 
 
 _SAME_MEANING: dict[str, Callable[[str, str], bool]] = {"adduct": same_adduct, "ionmode": _same_ion_mode}

@@ -179,3 +179,13 @@ def test_a_submission_for_the_unmasked_ids_is_refused():
 def test_channel_names_may_not_give_the_class_away():
     with pytest.raises(InputError, match="share no channel"):
         casmi_spec.evaluate("v1", Masks(*(simulated(60, {name: 1})[0] for name in "abc")), TRUTH)
+
+
+def test_a_library_that_lists_every_candidate_but_seldom_first_is_no_leak():
+    everything = simulated(60, {"library": 0})[0]
+    everything = with_scores(everything, (everything["score"].to_numpy() + 6) / 20)
+    runs = [
+        pa.concat_tables([run.filter(pc.not_equal(run["channel"], "library")), everything])
+        for run in RUNS[1:]
+    ]
+    assert casmi_spec.evaluate(only("db"), Masks(RUNS[0], *runs), TRUTH).masked

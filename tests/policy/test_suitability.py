@@ -131,3 +131,20 @@ def test_tuning_cannot_slip_the_class_in(example):
     honest = policy(**flag(column="precursor_mz", above=1))
     with pytest.raises(InputError, match="gives away the novelty class"):
         casmi_spec.tune(honest, {"gates.rule.when.column": ["precursor_mz", "class"]}, example)
+
+
+def test_a_perfect_match_and_a_rounded_one_are_still_similarities():
+    assert casmi_spec.apply(shield(), library(1.001 / 0.9)).flagged == ["high"]
+
+
+def test_an_entry_that_a_declared_role_can_reach_is_not_called_dead():
+    by_role = {"match": "*", "role": "library", "from_table": True}
+    assert casmi_spec.check_policy(policy(channels=[by_role, {"match": "*"}])).findings == []
+    assert casmi_spec.check_policy(policy(channels=[{"match": "*"}, by_role])).findings
+
+
+def test_the_limits_of_a_similarity_are_close_to_1():
+    with pytest.raises(InputError, match=r"to 1\.08"):
+        casmi_spec.apply(shield(), library(1.2))
+    with pytest.raises(InputError, match="declared scale"):
+        casmi_spec.apply(shield(1.5, scale=100), library(100))

@@ -11,11 +11,13 @@ import pytest
 import casmi_spec
 from casmi_spec import InputError
 from casmi_spec.policy.drift import drift_between
-from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.drift_version_1 import drift_from_ranking
+from casmi_spec.policy.engine import open_search, open_training
 from casmi_spec.policy.inputs import inputs_of
 from tests.helpers import EXAMPLE, ROOT, keyed, simulated
 
 SKILLS = {"a": 2, "b": 1.5, "c": 1.5}
+V2 = casmi_spec.load_policy("v2")
 WITH_PROBABILITIES = pytest.mark.parametrize("name", ["v2", "v3", "v4"])
 
 
@@ -162,3 +164,42 @@ def test_with_no_model_a_channel_that_opposes_the_others_is_named(caplog):
     assert "put last" not in caplog.text
     casmi_spec.apply("v4", rescored(rows, np.negative))
     assert "the scores of 'a' put last" in caplog.text
+
+
+def test_scores_a_few_times_as_large_are_still_ranked():
+    doubled = rescored(study(1)[0], lambda score: score * 2)
+    assert "best score of a" in " ".join(casmi_spec.apply(casmi_spec.fit("v2", *study(0)), doubled).withheld)
+
+
+def test_a_channel_that_lists_nothing_where_the_fit_had_scores_is_no_fault():
+    training = open_training(casmi_spec.load_dataset(*study(0)), casmi_spec.load_policy("v3"))
+    first, *others = training.search.channels
+    silent = training.search.with_channels([first.switched_off(np.ones(150, dtype=bool)), *others])
+    drift = drift_between(inputs_of(training.search), inputs_of(silent))
+    assert "the length of the lists of a is typically 0" in " ".join(drift.differences)
+    assert drift.reversed_channels == drift.rescaled_channels == []
+
+
+def test_a_calibrated_merge_of_version_1_knows_a_changed_sign_though_its_range_spans_zero():
+    rows, truth = study(0)
+    scores = rows["score"].to_numpy().copy()
+    scores[pc.index(rows["channel"], "a").as_py()] = -20
+    training = open_training(casmi_spec.load_dataset(rescored(rows, lambda _: scores), truth), V2)
+    ranking = V2.ranking.fit(training)
+    for data, expected in ((rows, []), (rescored(rows, np.negative), ["a"])):
+        search = open_search(casmi_spec.load_dataset(data), V2)
+        assert drift_from_ranking(ranking, 150, search).reversed_channels == expected
+
+
+def test_a_posterior_of_version_1_notices_other_leads_and_a_changed_sign_in_a_small_run():
+    def differences(rows):
+        return " ".join(
+            drift_from_ranking(ranking, 150, open_search(casmi_spec.load_dataset(rows), v3)).differences
+        )
+
+    v3, (rows, truth) = casmi_spec.load_policy("v3"), study(1)
+    ranking = casmi_spec.fit(v3, *study(0)).policy.ranking
+    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3]))
+    assert differences(rows) == differences(few) == ""
+    assert "the lead of the best score of a" in differences(rescored(rows, lambda score: score / 5 + 10))
+    assert "another sign" in differences(rescored(few, np.negative))

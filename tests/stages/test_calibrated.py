@@ -3,7 +3,8 @@ import pytest
 from pytest import approx
 
 import casmi_spec
-from tests.helpers import policy, simulated
+from tests.helpers import candidates, policy, simulated
+from tests.stages.test_posterior import truth_of
 
 MERGES = pytest.mark.parametrize("merge", ["mean", "max"])
 
@@ -47,3 +48,28 @@ def test_v2_predicts_its_score_on_casmi499(casmi499, channels):
     result = casmi_spec.evaluate("v2", casmi499.with_channels(channels))
     assert result.calibration.expected_mrr == approx(result.mrr, abs=0.05)
     assert result.ties.expected >= max(alone.mrr for alone in result.channels.values()) - 1e-9
+
+
+def test_the_curve_is_the_isotonic_fit_with_both_ends_of_each_plateau():
+    right = [0, 0, 0, 1, 0, 0, 1, 1]
+    rows = candidates(*((f"m{at}", "x", f"s{at}", float(at)) for at in range(8)))
+    truth = truth_of({f"m{at}": f"s{at}" if own else f"other{at}" for at, own in enumerate(right)})
+    curve = casmi_spec.fit(merging("mean"), rows, truth).policy.ranking.learned.channels["x"]
+    assert np.interp(range(8), curve.scores, curve.probabilities) == approx([0] * 3 + [1 / 3] * 3 + [1] * 2)
+
+
+def test_an_excluded_candidate_weighs_no_more_than_one_that_was_never_listed():
+    rows, truth = simulated(60, {"a": 2}, coverage=0.8)
+    weak = {"when": {"feature": "score", "of": "a", "below": -1}, "then": {"kind": "exclude"}}
+    gated = casmi_spec.evaluate(policy(ranking={"kind": "calibrated"}, gates=[weak]), rows, truth)
+    plain = casmi_spec.evaluate(merging("mean"), rows.filter(rows["score"].to_numpy() >= -1), truth)
+    assert gated.calibration.expected_c == approx(plain.calibration.expected_c)
+
+
+@MERGES
+def test_lists_of_one_are_calibrated_on_their_scores(merge):
+    rows = candidates(*((f"m{at:03d}", "x", f"s{at}", float(at % 2)) for at in range(200)))
+    right = [at % 10 < 8 if at % 2 else at % 10 == 0 for at in range(200)]
+    truth = truth_of({f"m{at:03d}": f"s{at}" if own else f"other{at}" for at, own in enumerate(right)})
+    chances = casmi_spec.apply(casmi_spec.fit(merging(merge), rows, truth), rows).to_arrow()["posterior"]
+    assert chances.to_pylist()[:2] == approx([0.2, 0.8], abs=0.05)

@@ -9,7 +9,7 @@ from pytest import approx
 import casmi_spec
 from casmi_spec.policy.engine import open_search
 from casmi_spec.stages.ranking.logit import Choices, most_probable
-from tests.helpers import candidates, keyed, policy, ranked, simulated
+from tests.helpers import candidates, keyed, policy, ranked, simulated, table
 from tests.stages.test_spec_numbers import BASE, SECOND
 
 RANX = json.loads(Path(__file__).with_name("ranx_values.json").read_text())
@@ -145,3 +145,18 @@ def test_posterior_order_beats_every_fixed_split_on_the_worked_example():
     assert true_mrr(int(name[1:]) for name in ours) > max(
         score for kept in range(26) for score in splits(kept)
     )
+
+
+def test_fusing_spectra_by_rank_gives_the_sum_of_reciprocal_ranks():
+    rows = [("m", "a", 9.0, "s1"), ("m", "b", 5.0, "s1"), ("m", "b", 1.0, "s2")]
+    data = casmi_spec.load_dataset(keyed(table("molecule_id,smiles,score,spectrum_id", *rows)))
+    reading = policy(channels=[{"match": "*", "over_spectra": "rrf", "spectra_rrf_k": 10}])
+    (channel,) = open_search(data, reading).channels
+    assert channel.score == approx([1 / 12 + 1 / 11, 1 / 11])
+
+
+def test_a_muted_channel_has_not_searched_and_so_has_not_found_nothing():
+    muting = policy(gates=[{"then": {"kind": "mute", "channel": "x"}}])
+    search = open_search(casmi_spec.load_dataset(candidates(*ranked("x", "a"), *ranked("y", "b"))), muting)
+    muted, _ = muting.gates[0].apply(search).search.channels
+    assert (muted.length.tolist(), muted.found_nothing.tolist()) == ([0], [False])
