@@ -77,24 +77,6 @@ class Grouped:
         return self.skeleton + self.group
 
 
-def _keys_if_alike(rows: Grouped, others: Grouped, profile: MetricProfile) -> dict[int, str]:
-    """By row, the key of each row that could have the key of one of `others` in its group."""
-    suspects = rows.alike(others)
-    return dict(zip(suspects.tolist(), rows.rows(suspects).keys(profile), strict=True))
-
-
-def same_key_among(ours: Grouped, theirs: Grouped, profile: MetricProfile) -> Ints:
-    """For each of our rows, the first of their rows with its group and key; -1 if there is none."""
-    first: dict[tuple[int, str], int] = {}
-    for row, key in _keys_if_alike(theirs, ours, profile).items():
-        if key:
-            first.setdefault((int(theirs.group[row]), key), row)
-    found = np.full(len(ours.text), -1)
-    for row, key in _keys_if_alike(ours, theirs, profile).items():
-        found[row] = first.get((int(ours.group[row]), key), -1)
-    return found
-
-
 def having_key(
     rows: Grouped, answers: Grouped, accepted: Sequence[Collection[str]], profile: MetricProfile
 ) -> Bools:

@@ -96,7 +96,7 @@ def register(
     if output is not None and Path(output).exists():
         raise InputError(f"{output}: exists, and a registration is never replaced; choose another path")
     loaded = [load_policy(policy) for policy in policies]
-    if len({policy.metric for policy in loaded}) != 1 or picks > len(loaded):
+    if len({policy.profile for policy in loaded}) != 1 or picks > len(loaded):
         raise InputError("register one or more policies of one metric, and no more picks than policies")
     profile = loaded[0].profile
     prior = (policies_prior(loaded) or defaults.CLASS_PRIOR) if class_prior is None else class_prior

@@ -166,7 +166,8 @@ def _scores(owner: Ints, ours: Structures, dataset: Dataset, channel: str) -> Fl
     identity = identities(molecule, smiles, key, theirs.profile)
     _, structure = np.unique(pairs(molecule, identity + 1), return_inverse=True)
     best = np.full(len(structure), -np.inf)
-    np.maximum.at(best, structure[len(owner) :], listing.score)
+    score = -listing.score if listing.lower_is_better and not listing.rank_only else listing.score
+    np.maximum.at(best, structure[len(owner) :], score)
     return best[structure[: len(owner)]]
 
 

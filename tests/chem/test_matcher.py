@@ -12,7 +12,7 @@ from rdkit import Chem
 from casmi_spec.chem import lookup
 from casmi_spec.chem.describe import composition_of, outline_of
 from casmi_spec.chem.key import key_of
-from casmi_spec.chem.matcher import Grouped, earlier_with_same_key, same_key_among, structure_numbers
+from casmi_spec.chem.matcher import Grouped, earlier_with_same_key, having_key, structure_numbers
 from casmi_spec.chem.skeleton import skeleton_of, skeleton_of_graph
 from casmi_spec.chem.twins import hydrogens_less_charge, parents, twins_between, twins_within
 from casmi_spec.core.profiles import CASMI26, MASSSPECGYM
@@ -31,9 +31,11 @@ def labels(some, profile):
 @settings(max_examples=30)
 @given(lists, lists, profiles)
 def test_between_groups(ours, theirs, profile):
-    known = labels(theirs, profile)
-    expected = [known.index(own) if own[1] and own in known else -1 for own in labels(ours, profile)]
-    assert same_key_among(Grouped.of_lists(ours), Grouped.of_lists(theirs), profile).tolist() == expected
+    answers = [[text for text in texts if key_of(text, profile.key_recipe)] for texts in theirs]
+    accepted = [{key_of(text, profile.key_recipe) for text in texts} for texts in answers]
+    expected = [key in accepted[group] for group, key in labels(ours, profile)]
+    found = having_key(Grouped.of_lists(ours), Grouped.of_lists(answers), accepted, profile)
+    assert found.tolist() == expected
 
 
 @settings(max_examples=30)

@@ -3,7 +3,7 @@
 import pytest
 
 import casmi_spec
-from tests.helpers import policy
+from tests.helpers import EXAMPLE, policy
 
 FLAG = {"kind": "flag"}
 BIG = {"feature": "pool_size", "above": 9}
@@ -64,3 +64,12 @@ def test_diff_sees_order_but_not_defaults():
         == "gates (order)"
     )
     assert casmi_spec.diff_policies(policy(), policy(ranking={"kind": "rrf", "k": 60})).differences == []
+
+
+def test_a_policy_with_a_profile_of_its_own_can_be_registered_and_compared():
+    own = policy(metric={"name": "mrr10", "cutoff": 10, "hit_at": [1, 5]})
+    other = own.having(name="other", ranking=own.ranking.having(k=1))
+    plan = casmi_spec.register([own, other], EXAMPLE / "truth.csv")
+    data = EXAMPLE / "candidates.csv", EXAMPLE / "truth.csv"
+    assert casmi_spec.compare([own, other], *data, registration=plan).selection.departures == []
+    assert casmi_spec.compare([own], *data, channels=True, bake_off=True).cutoff == 10

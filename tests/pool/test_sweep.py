@@ -39,6 +39,15 @@ def test_scores_are_matched_by_key_and_the_unscored_tie_for_last(swept):
     assert (wide.recall, wide.scored) == (1, 2 / 5)
 
 
+def test_a_declared_direction_is_followed(queries):
+    rows = [("m", "CCCCO", 1.0, True), ("m", "CCOCC", 5.0, True)]
+    distances = table("molecule_id,smiles,score,lower_is_better", *rows)
+    (point,) = pool.sweep(
+        {"smiles": ["CCCCO", "CCOCC"]}, queries(m="CCCCO"), candidates=distances, ppm=[5]
+    ).points
+    assert point.mrr == 1
+
+
 def test_recall_stops_at_the_cutoff(queries):
     chains = ["C" * at + "O" + "C" * (60 - at) for at in range(1, 31)]
     scores = table("molecule_id,smiles,score", *(("m", text, -at) for at, text in enumerate(chains)))
