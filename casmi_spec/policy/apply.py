@@ -1,6 +1,7 @@
 """`apply`: from candidates to a submission, with no truth."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from pydantic import Field
 
@@ -68,7 +69,7 @@ def apply(
     """
     if policy is None and _is_policy(model):
         model, policy = None, model
-    stored, loaded = model_or_policy(model, policy)
+    stored, loaded = model_or_policy(cast("ModelSource | None", model), policy)
     if not stored and not loaded.ranks_unfitted:
         raise InputError(
             f"{loaded.name} learns from data; run `casmi-spec fit` and pass its model as --model or, if you have "

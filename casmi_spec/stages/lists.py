@@ -104,7 +104,7 @@ class Lists:
 
     def _order(self, start: Ints, bids: Bids) -> Ints:
         """The rows in their new order, if they began in the order `start`, which may shuffle ties."""
-        gate, wait, due, is_new = (values[start] for values in bids)
+        gate, wait, due, is_new = bids[0][start], bids[1][start], bids[2][start], bids[3][start]
         breaks = ((np.maximum(gate, wait) > self.slot) & self.slotted) | ((due > 0) & (due < self.slot))
         rows = np.flatnonzero(group_any(self.molecule, breaks, self.search.pool.n_molecules)[self.molecule])
         order = start.copy()

@@ -40,9 +40,9 @@ def study(seed, skills=SKILLS, **shape):
 
 
 @WITH_PROBABILITIES
-def test_data_like_the_fits_gets_probabilities(name):
+def test_data_like_the_fits_gets_probabilities(name, caplog):
     applied = casmi_spec.apply(casmi_spec.fit(name, *study(0)), study(1)[0])
-    assert applied.withheld == []
+    assert applied.withheld == [] and "simulated example" not in caplog.text
     assert applied.expected_mrr == pytest.approx(casmi_spec.evaluate(name, *study(1)).mrr, abs=0.06)
 
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import casmi_spec
-from tests.helpers import candidates, keyed, policy, table
+from casmi_spec.policy.engine import open_search, run, unfitted
+from tests.helpers import candidates, keyed, policy, ranked, table
 
 CHANNELS = [{"match": "analog", "role": "expansion"}, {"match": "*"}]
 
@@ -72,3 +73,15 @@ def test_the_range_holds_the_score_under_every_hash(rows, slot):
     ]
     scores = [result.mrr for result in results]
     assert all(each.ties.worst <= min(scores) and max(scores) <= each.ties.best for each in results)
+
+
+def test_a_slot_rule_that_moves_nothing_has_not_fired():
+    rows = candidates(*ranked("x", "a b c"))
+    to_first, to_second = (
+        {"kind": "place", "channel": "x", "slots": [slot], "only": True} for slot in (1, 2)
+    )
+    only_b = {"when": {"feature": "rank", "of": "x", "equals": 2}}
+    search = open_search(casmi_spec.load_dataset(rows), policy())
+    for rule, fired in ((to_first | only_b, True), (to_second | only_b, False)):
+        (changed,) = run(unfitted(policy(slots=[rule])), search).fired.values()
+        assert changed.tolist() == [fired]
