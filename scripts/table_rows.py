@@ -65,9 +65,9 @@ class PosteriorsRow(Row):
 
     rank: int = Field(ge=1)
     smiles: str
-    posterior: float = Field(ge=0, le=1)
-    in_pool: float = Field(ge=0, le=1, description="The molecule's P(truth in pool).")
-    expected_mrr: float = Field(ge=0, le=1, description="The molecule's sum of posterior / rank.")
+    posterior: float | None = Field(ge=0, le=1, description="Empty where no probability can be given.")
+    in_pool: float | None = Field(ge=0, le=1, description="The molecule's P(truth in pool).")
+    expected_mrr: float | None = Field(ge=0, le=1, description="The molecule's sum of posterior / rank.")
 
 
 class KeyedRow(BaseModel):

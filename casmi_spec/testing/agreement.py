@@ -53,8 +53,8 @@ def assert_key_agrees(
 
 def assert_scorer_agrees(
     scorer: Scorer,
-    submission: SubmissionSource = None,
-    truth: Source = None,
+    submission: SubmissionSource | None = None,
+    truth: Source | None = None,
     *,
     metric: str = DEFAULT_METRIC,
 ) -> None:

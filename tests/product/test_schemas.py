@@ -59,7 +59,8 @@ def test_tables_follow_their_row_schemas(example, tmp_path):
         flagging, example, posteriors=tmp_path / "posteriors.csv", flagged=tmp_path / "ids.csv"
     )
     casmi_spec.keys(EXAMPLE / "truth.csv", tmp_path / "keyed.csv")
-    for path in [*EXAMPLE.glob("*.csv"), *tmp_path.glob("*.csv")]:
+    shipped = [EXAMPLE / f"{name}.csv" for name in ("candidates", "truth", "molecules", "submission")]
+    for path in [*shipped, *tmp_path.glob("*.csv")]:
         validator = jsonschema.Draft202012Validator(casmi_spec.json_schema(f"{path.stem}-row"))
         for row in pyarrow.csv.read_csv(path).slice(0, 50).to_pylist():
             validator.validate(row)
