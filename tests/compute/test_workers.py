@@ -19,6 +19,9 @@ from tests.helpers import ROOT
 TEXTS = [f"t{index}" for index in range(40)]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
 SLOW_KEYS = """
+import signal
+# Tests that were started in the background inherit a shell's order to ignore Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 import pyarrow as pa, casmi_spec
 spellings = [f"Cc1c(O)cc2oc3cc(O)cc(O)c3c(=O)c2c1O name{n}" for n in range(3000)]
 casmi_spec.keys(pa.table({"smiles": spellings}), "out.csv")
@@ -68,7 +71,7 @@ def test_results_depend_on_neither_workers_cache_nor_hash_seed(workdir, example)
     printed = subprocess.check_output(
         [sys.executable, "unguarded.py"], env=os.environ | {"PYTHONHASHSEED": "7"}, text=True
     )
-    assert printed.strip() == casmi_spec.evaluate("v3", example).model_dump_json()
+    assert printed.strip() == casmi_spec.evaluate(None, example).model_dump_json()
 
 
 def wait_until(condition):

@@ -117,8 +117,10 @@ def test_the_example_is_what_its_generator_writes(tmp_path):
     from fixtures.make_example import write
 
     write(tmp_path)
-    for path in EXAMPLE.glob("*.csv"):
-        assert (tmp_path / path.name).read_bytes() == path.read_bytes()
+    written = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    # The table of structures comes with the spectra, from another generator.
+    tables = (path for path in EXAMPLE.glob("*.csv") if path.name != "structures.csv")
+    assert written == {path.name: path.read_bytes() for path in tables}
 
 
 def test_a_model_fitted_on_scores_refuses_ranks():
