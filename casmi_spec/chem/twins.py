@@ -64,12 +64,35 @@ class Twins:
     theirs_readable: Bools
 
 
+def _same_compound(rows: Grouped, profile: MetricProfile) -> Ints:
+    """A number for each row that is equal for twins; -1 if it is seen to have no key.
+
+    Keys are needed only where a skeleton and a count of hydrogens are shared by different stereo-free SMILES.
+    """
+    written = rows.written()
+    flat, composition = lookup.flat_smiles(written), lookup.compositions(written)
+    families = [
+        (skeleton, hydrogens_less_charge(composition[text][0]))
+        for skeleton, text in zip(rows.skeleton.tolist(), written, strict=True)
+    ]
+    members = defaultdict(set)
+    for family, text in zip(families, written, strict=True):
+        members[family].add(flat[text])
+    key = lookup.keys(
+        (text for family, text in zip(families, written, strict=True) if len(members[family]) > 1), profile
+    )
+    number = {"": -1}
+    return np.array(
+        [number.setdefault(key.get(text, flat[text]), len(number) - 1) for text in written], np.int64
+    )
+
+
 def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: MetricProfile) -> Twins:
     forms = _Forms.of([*ours, *theirs], validate=False)
     our_rows, their_rows = np.split(np.arange(len(forms.owner)), [np.searchsorted(forms.owner, len(ours))])
     our_forms, their_forms = forms.rows.rows(our_rows), forms.rows.rows(their_rows)
     suspects = np.append(our_rows[our_forms.alike(their_forms)], their_rows[their_forms.alike(our_forms)])
-    number = structure_numbers(forms.rows.rows(suspects), profile, as_written=True)
+    number = _same_compound(forms.rows.rows(suspects), profile)
     readable = forms.readable((forms.rows.skeleton == 0) | marked(suspects[number < 0], len(forms.owner)))
     ours_with, pairs = defaultdict(list), set[tuple[int, int]]()
     for owner, own in zip(

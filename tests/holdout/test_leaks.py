@@ -38,7 +38,7 @@ def test_a_shared_scaffold_is_reported_but_passes():
 
 
 def test_only_structures_that_collide_are_keyed(empty_cache):
-    leaks({"smiles": ["CCO", "CCCCN"]}, {"smiles": ["CC=O", "CCC", "c1ccccc1"]})
+    leaks({"smiles": ["C=CO", "CCCCN"]}, {"smiles": ["CC=O", "CCO", "NCCCC", "CCC", "c1ccccc1"]})
     assert [
         count for task, count in casmi_spec.cache_info().entries.items() if task.startswith("key_of")
     ] == [2]
