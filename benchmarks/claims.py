@@ -160,7 +160,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real data; see docs/performance.md")
     parser.add_argument("claims", nargs="*", type=int, metavar="CLAIM", help="any of 1 to 5; by default all")
-    parser.add_argument("--molecules", type=int, default=250, help="how many molecules claim 5 masks")
+    parser.add_argument("--molecules", type=int, default=100, help="how many molecules claim 5 masks")
     arguments = parser.parse_args()
     claims = [quotas, shields, enumeration, agreement, lambda data: hardening(data, arguments.molecules)]
     for number, claim in enumerate(claims, 1):

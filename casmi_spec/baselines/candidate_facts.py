@@ -22,7 +22,7 @@ def fingerprint_of_molecule(own: Any) -> Fingerprint:
     return fingerprint_of(own, _RADIUS, _BITS)
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**17)
 def fingerprint(smiles: str) -> Fingerprint | None:
     own = molecule(smiles)
     return None if own is None else fingerprint_of_molecule(own)

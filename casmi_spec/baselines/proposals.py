@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from casmi_spec.data.submission import split_guesses
 from casmi_spec.io.arrow import Coded, from_texts
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.read import read_table
-from casmi_spec.io.source import expand
+from casmi_spec.io.source import Source, expand
 from casmi_spec.pool.operators import Operator, load_operators
 from casmi_spec.pool.sources import StructureTable
 from casmi_spec.pool.structures import Structures
@@ -117,7 +118,11 @@ def _rescued(ids: Ids | None, queries: Queries) -> list[str]:
     """A rescue list may rightly be empty, or name a molecule that no run includes."""
     if ids is None:
         return list(queries.ions)
-    wanted = set(ids if isinstance(ids, list | tuple | set | frozenset) else read_ids(ids))
+    wanted = set(
+        ids
+        if isinstance(ids, list | tuple | set | frozenset)
+        else read_ids(cast(Source, ids), may_be_empty=True)
+    )
     if unknown := sorted(wanted.difference(queries.table.text("molecule_id").distinct())):
         raise InputError(
             f"{queries.table.name}: has no spectrum of {examples(unknown)} from --ids; ids are text and are "

@@ -43,7 +43,9 @@ from casmi_spec.core import defaults
     "--external-queries", is_flag=True, help="With --three-classes: the queries need not be in the library."
 )
 @click.option(
-    "--mces", type=float, help="With --three-classes: also hide structures closer than this to an answer."
+    "--mces",
+    type=click.FloatRange(0, min_open=True),
+    help="With --three-classes: also hide structures closer than this to an answer.",
 )
 @click.option(
     "--adduct", help="The adduct of queries that name none.  [default: [M+H]+ or [M-H]-, by ion mode]"
