@@ -20,8 +20,8 @@ from .data.dataset import Dataset as Dataset
 from .data.dataset import load_dataset as load_dataset
 from .data.example import copy_example as copy_example
 from .data.masks import Masks as Masks
-from .evaluation.compare import Comparison as Comparison
 from .evaluation.compare import compare as compare
+from .evaluation.comparison import Comparison as Comparison
 from .evaluation.diagnostics.diagnose import Diagnosis as Diagnosis
 from .evaluation.diagnostics.diagnose import diagnose as diagnose
 from .evaluation.entries import Submitted as Submitted

@@ -13,33 +13,18 @@ from casmi_spec.data import stamp
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "fixtures" / "example"
 
-_real_digest = stamp.digest_of
-
-
-class _MatchesAnyStamp(str):
-    __hash__ = str.__hash__
-
-    def __eq__(self, other):
-        return True
-
-
-def _digest_of(pieces):
-    """Tests filter, shuffle and join tables whose made-up structures are their own keys. Those stay vouched for."""
-    pieces = list(pieces)
-    is_made_up = all(piece["smiles"].equals(piece["key"]) for piece in pieces)
-    return _MatchesAnyStamp(_real_digest(pieces)) if is_made_up else _real_digest(pieces)
-
-
-stamp.digest_of = _digest_of
-
 
 def table(header, *rows):
     return pa.table({name: [row[index] for row in rows] for index, name in enumerate(header.split(","))})
 
 
 def keyed(data):
-    """Stamps any text as its own key, so that a test needs no chemistry and can call a structure "a"."""
-    return stamp.stamped(data.append_column("key", data["smiles"]), sign(CASMI26))
+    """Stamps any text as its own key, so that a test needs no chemistry and can call a structure "a".
+
+    The stamp vouches for these rows in this order, so call it again on a table that was filtered, shuffled or joined.
+    """
+    unkeyed = data.drop_columns("key") if "key" in data.column_names else data
+    return stamp.stamped(unkeyed.append_column("key", data["smiles"]), sign(CASMI26))
 
 
 def candidates(*rows):

@@ -7,9 +7,9 @@ import numpy as np
 
 from casmi_spec.annotation.shortlist import Shortlist
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints, best_first, positions, run_starts, scattered
-from casmi_spec.data.candidates import Candidates
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.pool import Listing
+from casmi_spec.data.rows import Candidates
 from casmi_spec.io.arrow import Coded
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.levels import Claims

@@ -11,7 +11,7 @@ from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.precursors import Precursors
 from casmi_spec.data.submission import SubmissionRow
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 
 
 def mass_mismatches(

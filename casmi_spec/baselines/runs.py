@@ -8,7 +8,7 @@ from casmi_spec.baselines.library_index import LibraryHeader, indexed
 from casmi_spec.baselines.proposals import GivenLists, WindowLists
 from casmi_spec.baselines.queries import Queries
 from casmi_spec.baselines.result import IndexedLibrary
-from casmi_spec.baselines.scoring import Run, Scored, score_runs
+from casmi_spec.baselines.scoring import ChannelScores, SearchScope, score_runs
 from casmi_spec.io.source import Source
 
 if TYPE_CHECKING:
@@ -22,23 +22,23 @@ def searched(
     plan: "MaskPlan | None",
     widths: tuple[float, float],
     budget: int,
-) -> tuple[list[Scored], IndexedLibrary | None]:
+) -> tuple[list[ChannelScores], IndexedLibrary | None]:
     if library is None:
         return score_runs(
-            queries.ions, [Run(lists.proposed(), np.zeros(0, bool))], None, *widths, budget
+            queries.ions, [SearchScope(lists.proposed(), np.zeros(0, bool))], None, *widths, budget
         ), None
     # The queries never enter the index, because a structure's spectra are merged there.
     with indexed(library, None if plan is None else ~plan.query) as (index, was_cached):
         header, whole = LibraryHeader.read(index), lists.proposed()
         header.counts.warn()
         if plan is None:
-            runs = [Run(whole, np.zeros(len(header.structures), bool))]
+            runs = [SearchScope(whole, np.zeros(len(header.structures), bool))]
         else:
             hidden = plan.hider.hidden(header.structures)
             runs = [
-                Run(whole, hidden.unreadable),
-                Run(whole, hidden.any),
-                Run(lists.proposed(plan.hidden), hidden.any),
+                SearchScope(whole, hidden.unreadable),
+                SearchScope(whole, hidden.any),
+                SearchScope(lists.proposed(plan.hidden), hidden.any),
             ]
         scored = score_runs(queries.ions, runs, index, *widths, budget)
     return scored, IndexedLibrary(

@@ -37,7 +37,7 @@ _SECONDS_TO_SEARCH, _SECONDS_TO_SCORE = 5e-8, 3e-4
 
 
 @dataclass(frozen=True)
-class Run:
+class SearchScope:
     """What one run may see."""
 
     proposed: dict[str, Proposed]
@@ -46,7 +46,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ChannelScores:
     table: pa.Table
     cut_off: dict[str, int]
     """For each molecule that reached the budget, the candidates that were left unfragmented."""
@@ -71,12 +71,12 @@ def score_molecule(molecule: str, folder: str, ppm: float, floor_mda: float, bud
 
 def score_runs(
     ions: dict[str, list[QueryIon]],
-    runs: Sequence[Run],
+    runs: Sequence[SearchScope],
     index: Path | None,
     ppm: float,
     floor_mda: float,
     budget: int,
-) -> list[Scored]:
+) -> list[ChannelScores]:
     n_candidates = sum(len(own.known) + len(own.parents) for own in runs[0].proposed.values())
     seconds = _SECONDS_TO_SEARCH * (len(runs[0].hidden) + 1) + _SECONDS_TO_SCORE * n_candidates / len(ions)
     # Workers are sent only text, so the arrays reach them through files.
@@ -92,7 +92,7 @@ def score_runs(
             _shared.cache_clear()
     scored = {name: json.loads(answers[name]) for name in sorted(ions)}
     return [
-        Scored(
+        ChannelScores(
             _table({name: own[at][0] for name, own in scored.items()}),
             {name: own[at][1] for name, own in scored.items() if own[at][1]},
         )

@@ -141,15 +141,3 @@ def _numbered(texts: list[str]) -> Ints:
     """Equal numbers for equal texts; -1 for the empty one."""
     number = {"": -1}
     return np.array([number.setdefault(text, len(number) - 1) for text in texts], dtype=np.int64)
-
-
-def earlier_with_same_key(lists: Sequence[Sequence[str]], profile: MetricProfile) -> list[dict[int, int]]:
-    """For each list, the index of each item that has an earlier item's key, with the first such item's index."""
-    rows = Grouped.of_lists(lists, validate=True)
-    number = structure_numbers(rows, profile, as_written=True)
-    _, first, structure = np.unique((rows.group << 32) + number, True, True)
-    index, earliest = positions(rows.group) - 1, first[structure]
-    twins: list[dict[int, int]] = [{} for _ in lists]
-    for row in np.flatnonzero((number >= 0) & (earliest < np.arange(len(number)))).tolist():
-        twins[rows.group[row]][int(index[row])] = int(index[earliest[row]])
-    return twins

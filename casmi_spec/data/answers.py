@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from casmi_spec.core.arrays import Array, Bools, Ints
+from casmi_spec.data.columns import labels_of
 from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
-from casmi_spec.data.molecules import labels_of
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.data.truth import Truth
 from casmi_spec.stats.classes import CLASSES

@@ -12,8 +12,7 @@ from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.files import bare_name
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.candidates_table import read_candidates_table
-from casmi_spec.data.rows import Candidates as Candidates
-from casmi_spec.data.rows import join_candidates as join_candidates
+from casmi_spec.data.rows import Candidates, join_candidates
 from casmi_spec.data.structures import as_smiles
 from casmi_spec.io.layout import normal_name
 from casmi_spec.io.source import OneSource, Source, expand, is_path

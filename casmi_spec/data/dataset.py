@@ -9,7 +9,7 @@ import numpy as np
 
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
-from casmi_spec.data.answers import Answers as Answers
+from casmi_spec.data.answers import Answers
 from casmi_spec.data.candidates import CandidateSources, sources_of
 from casmi_spec.data.declarations import Declaration
 from casmi_spec.data.depth import Depth, rows_past

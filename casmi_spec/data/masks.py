@@ -7,8 +7,9 @@ import numpy as np
 
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.candidates import Candidates, CandidateSources, join_candidates, read_candidates
+from casmi_spec.data.candidates import CandidateSources, read_candidates
 from casmi_spec.data.molecules import Molecules, require_shared_ids
+from casmi_spec.data.rows import Candidates, join_candidates
 from casmi_spec.data.truth import Truth
 from casmi_spec.io.arrow import from_texts
 from casmi_spec.stats.classes import CLASSES

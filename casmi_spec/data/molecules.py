@@ -10,11 +10,12 @@ import pyarrow as pa
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError
 from casmi_spec.data import ions
-from casmi_spec.data.columns import labels_of as labels_of
+from casmi_spec.data.columns import labels_of
 from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.merging import by_molecule
 from casmi_spec.io.layout import Layout, NoColumnError, is_index_name, normal_name
-from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.read import read_table
+from casmi_spec.io.source import Source
 from casmi_spec.io.table import Table
 
 MOLECULE_COLUMNS = ("precursor_mz", "adduct", "ion_mode", "formula", "class", "collision_energy_ev")

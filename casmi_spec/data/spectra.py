@@ -18,7 +18,8 @@ from casmi_spec.data.spectra_files import is_spectra_file, parsed, records
 from casmi_spec.io.arrow import Column, from_numpy, from_texts, to_floats, to_ints
 from casmi_spec.io.layout import STRUCTURE_NAMES, Layout, normal_name
 from casmi_spec.io.nulls import NULL_WORDS
-from casmi_spec.io.read import Source, expand, read_table, stream_table
+from casmi_spec.io.read import read_table, stream_table
+from casmi_spec.io.source import Source, expand
 from casmi_spec.io.table import Table, stacked
 
 MZS, INTENSITIES = "ms2_mzs", "ms2_normalized_intensities"

@@ -13,7 +13,8 @@ from casmi_spec.data.molecules import MOLECULE_COLUMNS, Molecules, molecules_of,
 from casmi_spec.data.stamp import has_trusted_keys
 from casmi_spec.data.structures import smiles_in
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.read import read_table
+from casmi_spec.io.source import Source
 from casmi_spec.io.table import Table
 
 _LAYOUT = Layout(("molecule_id", "smiles"), ("key", *MOLECULE_COLUMNS))

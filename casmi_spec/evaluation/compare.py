@@ -15,11 +15,16 @@ from casmi_spec.data.dataset import Dataset, as_dataset
 from casmi_spec.data.inputs import molecule_columns
 from casmi_spec.data.molecules import read_molecules
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.evaluation.comparison import Comparison as Comparison
-from casmi_spec.evaluation.comparison import entry_of, verdict_on
+from casmi_spec.evaluation.comparison import Comparison, entry_of, verdict_on
 from casmi_spec.evaluation.crossfit import cross_fit_all
-from casmi_spec.evaluation.entries import Submitted as Submitted
-from casmi_spec.evaluation.entries import common_profile, every_method, loaded, named, without_rules
+from casmi_spec.evaluation.entries import (
+    Submitted,
+    common_profile,
+    every_method,
+    loaded,
+    named,
+    without_rules,
+)
 from casmi_spec.evaluation.leaderboard import check_board, read_leaderboard
 from casmi_spec.evaluation.pairs import require_enough_permutations, structures_needed
 from casmi_spec.evaluation.performance import Performance
@@ -27,7 +32,7 @@ from casmi_spec.evaluation.registration import RegistrationSource, load_registra
 from casmi_spec.evaluation.standings import Standings
 from casmi_spec.evaluation.summary import groups_by
 from casmi_spec.evaluation.traits import values_by
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy, sign_policies
 from casmi_spec.policy.engine import open_training

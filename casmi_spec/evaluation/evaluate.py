@@ -21,7 +21,7 @@ from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_w
 from casmi_spec.evaluation.score import ranks_by_id
 from casmi_spec.evaluation.summary import MoleculeScores, Summary, groups_by
 from casmi_spec.evaluation.without_priors import WithoutPriors, without_priors
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.engine import Fitted, open_training, unfitted
 from casmi_spec.policy.guesses import Outputs

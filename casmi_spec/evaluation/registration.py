@@ -18,7 +18,7 @@ from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.results import Record, Result
 from casmi_spec.core.yaml import Document
 from casmi_spec.data.truth import Truth, read_truth
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import policies_prior
 from casmi_spec.policy.document import Policy, sign_policies
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files

@@ -22,7 +22,7 @@ from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.submission import Submission, SubmissionSource
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.evaluation.nearness import Mean, Nearness, TopK, hits_within, measures_of
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.metric.fast import first_hits
 from casmi_spec.metric.terms import reciprocal
 from casmi_spec.stats.sample import Sample

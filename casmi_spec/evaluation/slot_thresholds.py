@@ -19,7 +19,7 @@ from casmi_spec.data.submission import SubmissionSource
 from casmi_spec.data.truth import read_truth
 from casmi_spec.evaluation.crossfit import cross_fit
 from casmi_spec.evaluation.score import lists_for, ranks_of
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.metric import thresholds
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.engine import open_training

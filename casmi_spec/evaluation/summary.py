@@ -16,7 +16,7 @@ from casmi_spec.core.arrays import (
 )
 from casmi_spec.core.errors import InputError
 from casmi_spec.core.results import Interval, Record
-from casmi_spec.data.molecules import labels_of
+from casmi_spec.data.columns import labels_of
 from casmi_spec.evaluation.crossfit import Scored
 from casmi_spec.metric.terms import Terms, decompose
 from casmi_spec.metric.ties import Outcome, no_skill

@@ -15,7 +15,7 @@ from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.crossfit import by_reading, cross_fit_all, scored_out_of_fold
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import own_prior, under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.grid import GridSource, load_grid, settings_of

@@ -8,7 +8,8 @@ from casmi_spec.core.files import decoded, format_suffix, read_head, require_tex
 from casmi_spec.importers.format import Format
 from casmi_spec.io.header import find_header
 from casmi_spec.io.layout import Layout, normal_name
-from casmi_spec.io.read import is_delimited, stream_table
+from casmi_spec.io.read import stream_table
+from casmi_spec.io.source import is_delimited
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".tabular", ".psv", ".txt", ".mztab", ".mdalign", ".mdpeak")
 _HEAD_BYTES = 2**18

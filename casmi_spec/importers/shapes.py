@@ -18,7 +18,8 @@ from casmi_spec.importers.format import Format
 from casmi_spec.importers.mztab import evidence_of
 from casmi_spec.io.arrow import from_numpy, from_texts, take, to_ints, to_mask
 from casmi_spec.io.layout import Layout, NoColumnError, normal_name
-from casmi_spec.io.read import is_delimited, read_table
+from casmi_spec.io.read import read_table
+from casmi_spec.io.source import is_delimited
 from casmi_spec.io.table import Table
 
 _LONGEST_LONE_HEADER = 2**12

@@ -15,12 +15,16 @@ from casmi_spec.io.columnar import read_feather, read_parquet
 from casmi_spec.io.delimited import read_delimited
 from casmi_spec.io.frames import from_memory, with_plain_types
 from casmi_spec.io.layout import Layout, NoColumnError
-from casmi_spec.io.source import FEATHER_SUFFIXES, WORKBOOK_SUFFIXES, OneSource
-from casmi_spec.io.source import PARQUET_SUFFIXES as PARQUET_SUFFIXES
-from casmi_spec.io.source import Source as Source
-from casmi_spec.io.source import expand as expand
-from casmi_spec.io.source import is_delimited as is_delimited
-from casmi_spec.io.source import is_path as is_path
+from casmi_spec.io.source import (
+    FEATHER_SUFFIXES,
+    PARQUET_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    OneSource,
+    Source,
+    expand,
+    is_delimited,
+    is_path,
+)
 from casmi_spec.io.table import Table, stacked
 
 

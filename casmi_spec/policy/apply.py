@@ -13,7 +13,7 @@ from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import FALLBACK_GUESS
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import as_read_by, open_search, run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs

@@ -33,7 +33,7 @@ class Policy(PolicyPart):
     """Turns channels into one list for each molecule. The phases always run as channels, gates, ranking, slots."""
 
     schema_version: Literal[1] = Field(description="The version of this format.")
-    name: str = Field(min_length=1, description="For reports.")
+    name: str = Field(min_length=1, description="The name that reports show.")
     description: str = Field("", description="Free text.")
     metric: str | DeclaredProfile = Field(
         DEFAULT_METRIC,
@@ -42,15 +42,15 @@ class Policy(PolicyPart):
     channels: list[ChannelRule] = Field(
         default_factory=lambda: [ChannelRule(match="*")],
         min_length=1,
-        description="How to read each channel. By default, all as `database`.",
+        description="How to read each channel. By default, each has the role `database`.",
     )
     first_pass: list[Role] = Field(
         ["library", "database"],
         min_length=1,
         description="The roles that the first pass ranks, before any gate, for conditions that read confidence.",
     )
-    gates: list[Gate] = Field(default_factory=list, description="Who is admitted, and from which slot.")
-    ranking: Ranking = Field(description="How the channels are fused.")
+    gates: list[Gate] = Field(default_factory=list, description="Rules that act before the ranking.")
+    ranking: Ranking = Field(description="How the channels are combined.")
     slots: list[AnySlotRule] = Field(default_factory=list, description="Edits to the ranked list.")
 
     levels: list[LevelRule] | None = Field(

@@ -23,7 +23,9 @@ class ChannelInputs(Record):
 
 class InputRecord(Record):
     pool_size: Spread | None
-    agreement: Spread | None = Field(description="The largest share of the channels that have one leader.")
+    agreement: Spread | None = Field(
+        description="The largest share of the channels that put the same candidate first."
+    )
     channels: dict[str, ChannelInputs]
 
 

@@ -15,7 +15,7 @@ from casmi_spec.core.files import PathLike, refuse_overwrite, require_suffix, wr
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
 from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy, open_training

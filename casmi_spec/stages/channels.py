@@ -41,7 +41,7 @@ class ChannelRule(PolicyPart):
 
     match: str = Field(description="A channel name, or a pattern with `*` and `?`. Case is ignored.")
     role: Role = Field(
-        "database", description="Which classes it searches: `library` 1, `database` 1 and 2, `expansion` 3."
+        "database", description="Whether it searches spectra, searches known structures or makes new ones."
     )
     from_table: bool | None = Field(
         None,
@@ -68,11 +68,15 @@ class ChannelRule(PolicyPart):
         description="How scores for each `spectrum_id` become one score for the molecule. `max` takes the best.",
     )
     spectra_rrf_k: float = Field(60, ge=0, description="The k of `over_spectra: rrf`.")
-    found_at: float | None = Field(None, description="With a worse top score, the channel has found nothing.")
-    detection: float = Field(
-        0.9, ge=0, le=1, description="POD: the chance that it finds what is in its classes."
+    found_at: float | None = Field(
+        None, description="If its best score is worse than this, the channel has found nothing."
     )
-    working: float = Field(1, ge=0, le=1, description="The chance that it ran properly; multiplies the POD.")
+    detection: float = Field(
+        0.9, ge=0, le=1, description="The chance that it finds an answer of a class that it searches."
+    )
+    working: float = Field(
+        1, ge=0, le=1, description="The chance that it ran properly, which multiplies `detection`."
+    )
 
     @property
     def channel_names(self) -> list[str]:

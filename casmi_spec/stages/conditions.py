@@ -11,7 +11,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from casmi_spec.chem.adducts import mode_of_word, same_adduct
 from casmi_spec.core.arrays import Array, Bools
-from casmi_spec.data.molecules import labels_of
+from casmi_spec.data.columns import labels_of
 from casmi_spec.io.layout import normal_name
 from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.features import Level, Quantity
@@ -63,7 +63,9 @@ class Predicate(Quantity):
         lt=1,
         description="A firing rate: true for this lowest share of the training values, as nearly as ties allow.",
     )
-    highest: float | None = Field(None, gt=0, lt=1, description="The same, from the top.")
+    highest: float | None = Field(
+        None, gt=0, lt=1, description="Like `lowest`, but for the highest share of the values."
+    )
     learned: Threshold | None = learned_field()
 
     @model_validator(mode="after")
@@ -193,7 +195,7 @@ for _compound in (Not, AllOf, AnyOf):
 
 class Rule(PolicyPart):
     name: str | None = Field(
-        None, min_length=1, description="For reports. By default, its kind and position."
+        None, min_length=1, description="The name that reports show. By default, its kind and position."
     )
     when: Condition | None = Field(None, description="Where it applies. By default, everywhere.")
 

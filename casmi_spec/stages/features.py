@@ -164,7 +164,9 @@ FEATURES = {
     "same_leader": Feature(
         "molecule", "1 if `of` and `versus` share a best candidate, else 0.", _same_leader, 2
     ),
-    "agreement": Feature("molecule", "The largest share of the channels that have one leader.", _agreement),
+    "agreement": Feature(
+        "molecule", "The largest share of the channels that put the same candidate first.", _agreement
+    ),
     "pool_size": Feature("molecule", "The number of candidates admitted so far.", lambda search: search.size),
     "confidence": Feature(
         "molecule",
@@ -179,7 +181,11 @@ FEATURES = {
         first_pass="scores",
     ),
     "in_pool": Feature(
-        "molecule", "The first pass's P(truth in pool), capped.", _in_pool, 0, "probabilities"
+        "molecule",
+        "The first pass's probability that the answer is a candidate, capped.",
+        _in_pool,
+        0,
+        "probabilities",
     ),
     "score": Feature(
         "candidate",
@@ -210,7 +216,9 @@ class Quantity(PolicyPart):
     feature: str | None = Field(None, description="A named feature.", json_schema_extra=_list_features)
     column: str | None = Field(None, description="Instead, a column of the candidates, truth or molecules.")
     of: str | None = Field(None, description="The role or channel pattern that the feature reads.")
-    versus: str | None = Field(None, description="The second, for a feature that compares two.")
+    versus: str | None = Field(
+        None, description="The second role or channel, for a feature that compares two."
+    )
 
     @model_validator(mode="after")
     def _names_one_quantity(self) -> Self:

@@ -14,7 +14,8 @@ from casmi_spec.data.submission import SubmissionSource, read_submission
 from casmi_spec.evaluation.score import score
 from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.layout import Layout
-from casmi_spec.io.read import Source, read_table
+from casmi_spec.io.read import read_table
+from casmi_spec.io.source import Source
 from casmi_spec.testing.failure import failure
 
 __tracebackhide__ = True

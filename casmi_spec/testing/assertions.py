@@ -10,7 +10,7 @@ from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.profiles import DEFAULT_METRIC
 from casmi_spec.data.submission import SubmissionSource
 from casmi_spec.evaluation.score import Score, score
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.testing.failure import failure
 
 # Read by pytest, which then shows the caller's line and not ours.

@@ -6,7 +6,7 @@ from scipy.stats import false_discovery_control
 
 import casmi_spec
 from casmi_spec.core.errors import InputError
-from casmi_spec.report.export import to_markdown
+from casmi_spec.report.typeset import to_markdown
 from tests.helpers import keyed, simulated
 
 KNOWN = 60
@@ -16,7 +16,7 @@ KNOWN = 60
 def study():
     """SIMULATED candidates, all their answers, and the first few of those."""
     candidates, truth = simulated(300, {"first": 2.0, "second": 1.5}, pool_size=6, coverage=0.85)
-    return candidates, truth, truth[:KNOWN]
+    return candidates, truth, keyed(truth[:KNOWN])
 
 
 def annotated(candidates, truth, **options):
@@ -68,7 +68,7 @@ def test_accepted_top_hits_are_the_most_confident_and_mostly_right(study):
 
 def test_selection_follows_the_published_rule(study):
     candidates, truth, standards = study
-    model = casmi_spec.fit(None, candidates, truth[200:])
+    model = casmi_spec.fit(None, candidates, keyed(truth[200:]))
     top_hits = annotated(candidates, standards, model=model, max_error=0.2, top=1)[1]
     known, rest = top_hits[top_hits.known], top_hits[~top_hits.known]
     wrong = known.probability[~known.correct.astype(bool)]
@@ -92,7 +92,7 @@ def test_top_hits_with_the_same_evidence_are_not_accepted_if_too_many_are_wrong(
 
 @pytest.mark.parametrize("count", [1, 5])
 def test_with_too_few_answers_it_says_how_many_it_needs(study, count):
-    result, rows = annotated(study[0], study[1][:count], max_error=0.05)
+    result, rows = annotated(study[0], keyed(study[1][:count]), max_error=0.05)
     assert not rows.accepted.any() and rows.probability.isna().all()
     needed = result.selection.known_needed or result.selection.fewest_known
     assert needed >= 19 and f"{needed:,} known answers" in to_markdown(result)
@@ -116,7 +116,7 @@ def test_standards_that_are_unlike_the_rest_vouch_for_nothing():
     candidates, truth = simulated(
         300, {"engine": np.where(is_standard, 4, 0)}, pool_size=np.where(is_standard, 3, 20)
     )
-    result, rows = annotated(candidates, truth[:KNOWN], max_error=0.2)
+    result, rows = annotated(candidates, keyed(truth[:KNOWN]), max_error=0.2)
     assert result.known.differences and "unlike the rest" in to_markdown(result)
     assert not rows.accepted.any() and rows.probability.isna().all()
 
@@ -133,11 +133,11 @@ def test_features_with_no_candidate_change_nothing(study):
 
 def test_a_stored_model_is_calibrated_only_on_answers_that_it_has_not_seen(study):
     candidates, truth, standards = study
-    model = casmi_spec.fit(None, candidates, truth[200:])
+    model = casmi_spec.fit(None, candidates, keyed(truth[200:]))
     assert annotated(candidates, None, model=model)[1].probability.notna().all()
     assert annotated(candidates, standards, model=model, max_error=0.2)[0].selection.n_accepted > 50
     with pytest.raises(InputError, match="was fitted on the structures"):
-        annotated(candidates, truth[150:], model=model, max_error=0.2)
+        annotated(candidates, keyed(truth[150:]), model=model, max_error=0.2)
 
 
 def test_a_stored_model_gives_no_probabilities_on_other_data(study):

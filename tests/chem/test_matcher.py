@@ -9,10 +9,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from rdkit import Chem
 
+from casmi_spec.auditor.repeats import earlier_with_same_key
 from casmi_spec.chem import lookup
 from casmi_spec.chem.describe import composition_of, outline_of
 from casmi_spec.chem.key import key_of
-from casmi_spec.chem.matcher import Grouped, earlier_with_same_key, having_key, structure_numbers
+from casmi_spec.chem.matcher import Grouped, having_key, structure_numbers
 from casmi_spec.chem.skeleton import skeleton_of, skeleton_of_graph
 from casmi_spec.chem.twins import hydrogens_less_charge, parents, twins_between, twins_within
 from casmi_spec.core.profiles import CASMI26, MASSSPECGYM

@@ -10,7 +10,7 @@ from casmi_spec.evaluation.leaderboard import read_leaderboard
 from casmi_spec.evaluation.pairs import compare_pairs
 from casmi_spec.stats.measure import Measure
 from casmi_spec.stats.sample import Sample
-from tests.helpers import policy, simulated
+from tests.helpers import keyed, policy, simulated
 
 
 def only(channel):
@@ -138,7 +138,7 @@ def test_a_registration_picks_by_its_criterion(classed, criterion, pick, tmp_pat
 def test_every_departure_is_flagged(classed):
     flag = {"when": {"feature": "margin", "of": "even", "lowest": 0.3}, "then": {"kind": "flag"}}
     flagging = policy(name="flagging", gates=[flag])
-    plan = casmi_spec.register([flagging, only("even")], classed[1].slice(1), rescue_fraction=0.1)
+    plan = casmi_spec.register([flagging, only("even")], keyed(classed[1].slice(1)), rescue_fraction=0.1)
     result = casmi_spec.compare([flagging, only("lopsided")], *classed, registration=plan, seed=1)
     expected = [
         "lopsided was not registered",

@@ -73,7 +73,7 @@ def test_row_order(tied):
         is_answer = pc.is_in(rows["smiles"], truth["smiles"]).to_numpy()
         scores = rows["score"].to_numpy().round() if tied else rows["score"].to_numpy()
         order = np.lexsort((is_answer * planted, -scores * tied))
-        found = row_order(case(with_scores(rows, scores).take(order), truth))
+        found = row_order(case(keyed(with_scores(rows, scores).take(order)), truth))
         return found.concern
 
     assert leaks(0, True)
@@ -93,7 +93,7 @@ def test_redundancy():
 def test_admission():
     rows, truth = simulated(400, {"good": 2, "wide": 1, "noise": 0})
     hidden = pc.and_(pc.less(rows["molecule_id"], "m00100"), pc.not_equal(rows["channel"], "wide"))
-    worth = admission(case(rows.filter(pc.invert(hidden)), truth, "posterior")).channels
+    worth = admission(case(keyed(rows.filter(pc.invert(hidden))), truth, "posterior")).channels
     assert {name: own.earns_place for name, own in worth.items()} == {
         "good": True,
         "wide": True,

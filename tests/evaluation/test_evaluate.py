@@ -174,8 +174,10 @@ def test_the_score_without_priors_is_that_of_data_without_them():
 def test_a_fitted_model_is_scored_without_its_priors_too():
     rows, answers = simulated(200, {"x": 1})
     rows = with_popularity(rows, answers)
-    model = casmi_spec.fit("v4", rows, answers.take(np.arange(0, 200, 2)))
-    result = casmi_spec.evaluate(candidates=rows, truth=answers.take(np.arange(1, 200, 2)), model=model)
+    model = casmi_spec.fit("v4", rows, keyed(answers.take(np.arange(0, 200, 2))))
+    result = casmi_spec.evaluate(
+        candidates=rows, truth=keyed(answers.take(np.arange(1, 200, 2))), model=model
+    )
     assert result.without_priors.mrr == approx(result.channels["x"].mrr)
     assert result.mrr > result.without_priors.mrr + 0.2
 

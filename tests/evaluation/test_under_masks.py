@@ -28,7 +28,7 @@ def honest_runs(count=60):
     is_answer = pc.is_in(rows["smiles"], truth["smiles"]).to_numpy()
     library, db, analog = (pc.equal(rows["channel"], name).to_numpy() for name in ("library", "db", "analog"))
     hidden = [analog, analog | library, db | library]
-    return [rows.filter(~(is_answer & own)) for own in hidden], truth
+    return [keyed(rows.filter(~(is_answer & own))) for own in hidden], truth
 
 
 RUNS, TRUTH = honest_runs()
@@ -156,7 +156,7 @@ def test_a_few_stray_answers_are_allowed():
 
 
 def test_engines_without_a_library_may_repeat_a_run_once_their_roles_are_stated():
-    runs = [run.filter(pc.field("channel") != "library") for run in RUNS]
+    runs = [keyed(run.filter(pc.field("channel") != "library")) for run in RUNS]
     with pytest.raises(InputError, match="runs 1 and 2 are the same"):
         casmi_spec.evaluate(only("db"), Masks(*runs), TRUTH)
     stated = policy(channels=[{"match": "db", "role": "database"}, *ROLES])
@@ -185,7 +185,7 @@ def test_a_library_that_lists_every_candidate_but_seldom_first_is_no_leak():
     everything = simulated(60, {"library": 0})[0]
     everything = with_scores(everything, (everything["score"].to_numpy() + 6) / 20)
     runs = [
-        pa.concat_tables([run.filter(pc.not_equal(run["channel"], "library")), everything])
+        keyed(pa.concat_tables([run.filter(pc.not_equal(run["channel"], "library")), everything]))
         for run in RUNS[1:]
     ]
     assert casmi_spec.evaluate(only("db"), Masks(RUNS[0], *runs), TRUTH).masked

@@ -83,7 +83,7 @@ def test_another_scale_is_refused_only_by_a_ranking_that_reads_the_scale():
 
 def test_no_probability_comes_from_no_answers_or_a_handful():
     rows, truth = study(0)
-    for model in ("v4", casmi_spec.fit("v3", rows, truth.slice(0, 8))):
+    for model in ("v4", casmi_spec.fit("v3", rows, keyed(truth.slice(0, 8)))):
         applied = casmi_spec.apply(model, rows)
         assert applied.expected_mrr is None and applied.withheld
         assert applied.to_arrow()["posterior"].null_count == 150 * 12
@@ -134,7 +134,7 @@ def test_a_prior_that_the_fit_had_is_missed():
 @pytest.mark.parametrize("size", [1, 3, 8])
 def test_a_few_molecules_are_enough_to_show_top_hits(size):
     rows, truth = study(0, {"a": 2})
-    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:size]))
+    few = keyed(rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:size])))
     model = casmi_spec.fit("v4", *study(1, {"a": 2}))
     assert casmi_spec.apply(model, few).withheld == []
     assert "a gives only its top hits" in casmi_spec.apply(model, top_hits(few)).withheld[0]
@@ -142,16 +142,16 @@ def test_a_few_molecules_are_enough_to_show_top_hits(size):
 
 def test_three_molecules_are_enough_to_show_a_changed_sign():
     rows, truth = study(1)
-    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3]))
+    few = keyed(rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3])))
     with pytest.raises(InputError, match="scores of 'a' run the other way"):
         casmi_spec.apply(casmi_spec.fit("v3", *study(0)), rescored(few, np.negative))
 
 
 def test_evaluate_tests_withheld_probabilities_but_does_not_hand_them_out(tmp_path):
     rows, truth = study(0)
-    model = casmi_spec.fit("v3", rows, truth.slice(0, 75))
+    model = casmi_spec.fit("v3", rows, keyed(truth.slice(0, 75)))
     result = casmi_spec.evaluate(
-        None, top_hits(rows), truth.slice(75), model=model, posteriors=tmp_path / "p.csv"
+        None, top_hits(rows), keyed(truth.slice(75)), model=model, posteriors=tmp_path / "p.csv"
     )
     written = pyarrow.csv.read_csv(tmp_path / "p.csv")
     assert result.calibration and written["posterior"].null_count == len(written) > 0
@@ -199,7 +199,7 @@ def test_a_posterior_of_version_1_notices_other_leads_and_a_changed_sign_in_a_sm
 
     v3, (rows, truth) = casmi_spec.load_policy("v3"), study(1)
     ranking = casmi_spec.fit(v3, *study(0)).policy.ranking
-    few = rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3]))
+    few = keyed(rows.filter(pc.is_in(rows["molecule_id"], truth["molecule_id"].combine_chunks()[:3])))
     assert differences(rows) == differences(few) == ""
     assert "the lead of the best score of a" in differences(rescored(rows, lambda score: score / 5 + 10))
     assert "another sign" in differences(rescored(few, np.negative))

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 import casmi_spec
-from tests.helpers import candidates, policy, simulated
+from tests.helpers import candidates, keyed, policy, simulated
 from tests.stages.test_posterior import truth_of
 
 MERGES = pytest.mark.parametrize("merge", ["mean", "max"])
@@ -62,7 +62,7 @@ def test_an_excluded_candidate_weighs_no_more_than_one_that_was_never_listed():
     rows, truth = simulated(60, {"a": 2}, coverage=0.8)
     weak = {"when": {"feature": "score", "of": "a", "below": -1}, "then": {"kind": "exclude"}}
     gated = casmi_spec.evaluate(policy(ranking={"kind": "calibrated"}, gates=[weak]), rows, truth)
-    plain = casmi_spec.evaluate(merging("mean"), rows.filter(rows["score"].to_numpy() >= -1), truth)
+    plain = casmi_spec.evaluate(merging("mean"), keyed(rows.filter(rows["score"].to_numpy() >= -1)), truth)
     assert gated.calibration.expected_c == approx(plain.calibration.expected_c)
 
 

@@ -45,7 +45,7 @@ def with_column(table, name, values):
 
 
 def channel_of(rows, name):
-    return rows.filter(pc.equal(rows["channel"], name))
+    return keyed(rows.filter(pc.equal(rows["channel"], name)))
 
 
 def is_answer(rows, truth):
@@ -90,7 +90,7 @@ def test_copies_of_an_engine_count_once_with_no_fit():
     def with_copies(noise):
         copies = [with_column(weak, "channel", [f"copy{n}"] * len(weak)) for n in range(4)]
         jittered = (weak["score"].to_numpy() + rng.normal(0, noise, len(weak)) for _ in copies)
-        return pa.concat_tables([rows, *map(with_column, copies, ["score"] * 4, jittered)])
+        return keyed(pa.concat_tables([rows, *map(with_column, copies, ["score"] * 4, jittered)]))
 
     assert casmi_spec.apply("v4", with_copies(0)).guesses == casmi_spec.apply("v4", rows).guesses
     plain = unfitted_mrr(rows, truth)

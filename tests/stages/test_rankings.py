@@ -96,7 +96,7 @@ def test_a_copy_of_a_channel_is_not_counted_twice():
     own = data.filter(pa.compute.equal(data["channel"], "a"))
     copies = [own.set_column(1, "channel", pa.array([f"a{n}"] * len(own))) for n in range(4)]
     plain, copied = (
-        casmi_spec.evaluate("v3", rows, truth) for rows in (data, pa.concat_tables([data, *copies]))
+        casmi_spec.evaluate("v3", rows, truth) for rows in (data, keyed(pa.concat_tables([data, *copies])))
     )
     assert copied.mrr == approx(plain.mrr, abs=0.01)
     assert copied.calibration.expected_mrr == approx(copied.mrr, abs=0.03)

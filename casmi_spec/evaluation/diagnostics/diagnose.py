@@ -22,7 +22,7 @@ from casmi_spec.evaluation.diagnostics.pool_size import PoolSize, pool_size
 from casmi_spec.evaluation.diagnostics.redundancy import Redundancy, redundancy
 from casmi_spec.evaluation.diagnostics.row_order import RowOrder, row_order
 from casmi_spec.evaluation.diagnostics.sensors import SensorFailure, sensor_failure
-from casmi_spec.io.read import Source
+from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource, load_policy

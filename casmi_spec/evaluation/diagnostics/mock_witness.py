@@ -11,7 +11,7 @@ from casmi_spec.chem.adducts import mode_of_adduct
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Floats, ratio, renumbering
-from casmi_spec.data.molecules import labels_of
+from casmi_spec.data.columns import labels_of
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
 from casmi_spec.metric.ties import no_skill
 from casmi_spec.policy.loader import load_policy

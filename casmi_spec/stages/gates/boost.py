@@ -18,7 +18,7 @@ class Boost(Action, Targeted):
     kind: Literal["boost"] = "boost"
     by: float = Field(ge=-1e6, le=1e6, description="The amount.")
     times: Quantity | None = Field(
-        None, description="A feature or column to multiply it by. No value adds 0."
+        None, description="A feature or column to multiply it by. With no value, nothing is added."
     )
     log: bool = Field(False, description="Use log(1 + value), as suits counts such as popularity.")
 

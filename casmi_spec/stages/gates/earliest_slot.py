@@ -11,7 +11,7 @@ from casmi_spec.stages.target import Targeted
 
 
 class EarliestSlot(Action, Targeted):
-    """Keeps candidates out of the slots before one, unless nothing else can fill them. No slot rule undoes it."""
+    """Keeps candidates out of the slots before `slot`, unless nothing else can fill them. No slot rule undoes it."""
 
     kind: Literal["earliest_slot"] = "earliest_slot"
     slot: int = Field(ge=1, le=10_000, description="The first slot that they may take.")

@@ -9,7 +9,7 @@ from casmi_spec.stages.target import Targeted
 
 
 class Exclude(Action, Targeted):
-    """Takes candidates out of the pool; they do not come back as backfill. With no target, it covers all."""
+    """Takes candidates out of the pool for good. With no `role` or `channel`, it acts on all of them."""
 
     kind: Literal["exclude"] = "exclude"
     unless_empty: bool = Field(

@@ -11,7 +11,7 @@ from casmi_spec.stages.target import Targeted
 
 
 class Mute(Action, Targeted):
-    """Drops channels' own rows. A candidate stays in the pool if another channel lists it."""
+    """Ignores what these channels list. A candidate stays in the pool if another channel lists it."""
 
     kind: Literal["mute"] = "mute"
     keep_top: int = Field(0, ge=0, le=10**9, description="Spare this many of each channel's best rows.")

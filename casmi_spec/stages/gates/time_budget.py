@@ -11,7 +11,7 @@ from casmi_spec.stages.target import Targeted
 
 
 class TimeBudget(Action, Targeted):
-    """Switches a channel off for each molecule on which it ran over."""
+    """Switches a channel off for each molecule on which it took too long."""
 
     kind: Literal["time_budget"] = "time_budget"
     seconds: float = Field(gt=0, description="What each channel may spend on one molecule.")

@@ -7,7 +7,7 @@ from casmi_spec.stages.search import Search
 
 
 class Borda(Ranker):
-    """The sum of N - rank + 1 in a pool of N. Absent from a list of n gets (N - n + 1) / 2."""
+    """The sum of N - rank + 1 in a pool of N. A candidate that a list of n lacks gets (N - n + 1) / 2."""
 
     kind: Literal["borda"] = "borda"
 

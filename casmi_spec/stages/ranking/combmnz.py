@@ -9,7 +9,7 @@ from casmi_spec.stages.search import Search
 
 
 class CombMnz(Ranker):
-    """The sum of min-max scores, times the number of channels that list the candidate."""
+    """The sum of the scores, each list's scaled from 0 to 1, times the number of channels that list the candidate."""
 
     kind: Literal["combmnz"] = "combmnz"
 

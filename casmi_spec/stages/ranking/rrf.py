@@ -11,7 +11,7 @@ from casmi_spec.stages.training import Training
 
 
 class Rrf(Ranker):
-    """Reciprocal rank fusion: the sum over channels of w / (k + rank). Absent adds 0."""
+    """Reciprocal rank fusion: the sum over channels of w / (k + rank). A channel that lacks a candidate adds 0."""
 
     kind: Literal["rrf"] = "rrf"
     k: float = Field(60, ge=0, le=1e4, description="A small k trusts each channel's first few ranks more.")

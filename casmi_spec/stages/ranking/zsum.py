@@ -7,7 +7,7 @@ from casmi_spec.stages.search import Search
 
 
 class ZSum(Ranker):
-    """The sum of within-molecule z-scores (population standard deviation). Absent adds 0."""
+    """The sum of z-scores within each list (population standard deviation). A list that lacks a candidate adds 0."""
 
     kind: Literal["z_sum"] = "z_sum"
 

@@ -18,7 +18,7 @@ _JUST_UNDER = 1 - 1e-9
 
 
 class BreakEven(SlotRule, Targeted):
-    """Lets a foreign candidate displace another only if its probability pays for the slot."""
+    """Lets a candidate of this role or channel displace another only if its probability pays for the slot."""
 
     kind: Literal["break_even"] = "break_even"
     floors: Thresholds | Literal["fitted", "own_list"] = Field(

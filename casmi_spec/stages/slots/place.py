@@ -19,7 +19,7 @@ class Place(SlotRule, Targeted):
     )
     only: bool = Field(
         False,
-        description="They get these slots and no others, except as backfill, and later rules keep to that. "
+        description="They get these slots and no others, except to fill the list, and later rules keep to that. "
         "Otherwise none moves down: a candidate that is already higher stays there.",
     )
     order: Literal["channel", "ranking"] = Field(

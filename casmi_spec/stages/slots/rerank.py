@@ -17,8 +17,15 @@ class Rerank(SlotRule):
     kind: Literal["rerank"] = "rerank"
     ranking: Ranking = Field(description="Any ranking, with its own weights.")
     from_slot: int = Field(1, ge=1, le=10_000, description="Earlier slots are protected.")
-    to_slot: int | None = Field(None, ge=1, le=10_000, description="By default, the backfill takes part too.")
-    among: Literal["all", "isomers"] = Field("all", description="`isomers`: only those of one formula swap.")
+    to_slot: int | None = Field(
+        None,
+        ge=1,
+        le=10_000,
+        description="The last slot to reorder. By default, all later candidates take part.",
+    )
+    among: Literal["all", "isomers"] = Field(
+        "all", description="With `isomers`, only candidates of the same formula change places."
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -28,7 +28,7 @@ _DECIMALS = 6
 
 
 class Posterior(Ranker):
-    """Stone's prior times one likelihood ratio for each list, fitted jointly, with "not in the pool" as an outcome."""
+    """Weighs the evidence of all lists together, and gives each candidate its probability of being the answer."""
 
     kind: Literal["posterior"] = "posterior"
     class_prior: PerClass = Field(list(CLASS_PRIOR), description="The shares of novelty classes 1, 2 and 3.")
@@ -40,7 +40,7 @@ class Posterior(Ranker):
         0.9,
         gt=0,
         le=1,
-        description="The most that any POD, and any confidence read by a condition, is trusted.",
+        description="The upper limit of any `detection`, and of any confidence that a condition reads.",
     )
     penalty: float = Field(
         15,
