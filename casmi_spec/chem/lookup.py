@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from casmi_spec.compute.workers import Workers
 
 TEXTS_AT_ONCE = 2**18
-_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 6e-5, revision=2)
-_OUTLINE = Task("structures", "casmi_spec.chem.describe:outline_of", 1.2e-4, revision=2)
+_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 8e-5, revision=3)
+_OUTLINE = Task("structures", "casmi_spec.chem.describe:outline_of", 1.4e-4, revision=3)
 _FLAT = Task("stereo-free SMILES", "casmi_spec.chem.describe:flat_smiles_of", 3e-4)
 _CANONICAL = Task("canonical SMILES", "casmi_spec.chem.describe:canonical_of", 2e-4)
 _COMPOSITION = Task("masses", "casmi_spec.chem.describe:composition_of", 1.5e-4)

@@ -19,7 +19,7 @@ _KEEPS_ITS_BONDS = frozenset({5, 6, 7, 8, 9, 14, 15, 16, 17, 34, 35, 53})
 _WEIGHT_OF_ELEMENT = np.array(
     [pow(0x9E3779B97F4A7C15, element**2, 2**64) for element in range(max(_KEEPS_ITS_BONDS) + 1)], np.uint64
 )
-_REACH_IN_BONDS = 8
+_LONGEST_WALK = 40
 
 
 def skeleton_of(smiles: str) -> str:
@@ -56,7 +56,8 @@ def skeleton_of_graph(graph: Chem.Mol, plain_smiles: str | None = None) -> str:
     # Whole numbers wrap around exactly, so the order of the additions plays no part.
     walks = _WEIGHT_OF_ELEMENT.take(np.frombuffer(heavy, np.uint8))
     steps.flat[:: len(heavy) + 1] = walks
-    for _ in range(_REACH_IN_BONDS):
+    # Shorter walks would not tell apart large isomers, such as lipids, and each such pair would cost two keys.
+    for _ in range(min(len(heavy) // 3 + 2, _LONGEST_WALK)):
         walks = steps.dot(walks)
     walks.sort()
     return _digest(walks.astype("<u8", copy=False).tobytes())

@@ -158,3 +158,8 @@ def test_a_mixture_links_its_compounds_without_making_them_one():
 
 def test_a_structure_that_is_its_own_parent_keeps_its_spelling():
     assert parents(["OCC", "[O-][N+](=O)C", "c1cccc1.Cl"]) == [["OCC"], ["[O-][N+](=O)C"], []]
+
+
+def test_lipids_that_differ_only_in_where_their_carbons_are_need_no_key():
+    diesters = [f"{'C' * first}C(=O)OCC(O)COC(=O){'C' * (36 - first)}" for first in range(10, 19)]
+    assert len(set(map(skeleton_of, diesters))) == len(diesters)
