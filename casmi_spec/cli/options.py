@@ -131,8 +131,6 @@ data = together(candidates, truth, molecules, priors, masks, class_prior)
 def data_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """The options of `data` as the API takes them, and the rest as they are."""
     arguments = {**options, "candidates": list(options["candidates"]) or None}
-    if arguments.get("class_prior") is None:
-        arguments.pop("class_prior", None)
     if runs := arguments.pop("masks", None):
         if arguments["candidates"]:
             raise click.UsageError("give --candidates or --masks, not both")

@@ -5,6 +5,7 @@ from typing import cast
 
 from pydantic import Field
 
+from casmi_spec.core import defaults
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike
 from casmi_spec.core.profiles import is_yaml_file
@@ -73,7 +74,7 @@ def apply(
     if not stored and not loaded.ranks_unfitted:
         raise InputError(
             f"{loaded.name} learns from data; run `casmi-spec fit` and pass its model as --model or, if you have "
-            "no known answers, use --policy v4"
+            f"no known answers, use --policy {defaults.POLICY}"
         )
     outputs = Outputs(output, posteriors, flagged)
     outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, molecules)])

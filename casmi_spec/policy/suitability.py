@@ -8,6 +8,7 @@ import numpy as np
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.declarations import ROLES
+from casmi_spec.data.masks import OTHER_SPECTRA
 from casmi_spec.io.layout import normal_name
 from casmi_spec.policy.document import Policy
 from casmi_spec.stages.base import PolicyPart
@@ -17,7 +18,7 @@ from casmi_spec.stages.features import Quantity
 from casmi_spec.stages.search import Search
 from casmi_spec.stages.target import channels_named
 
-_HIDDEN_COLUMNS = frozenset(map(normal_name, ("class", "other_spectra")))
+_HIDDEN_COLUMNS = frozenset(map(normal_name, ("class", OTHER_SPECTRA)))
 _CLOSE = 0.8
 # Engines round their cosines, and some reach 1.001.
 _SLACK = 0.01
@@ -43,12 +44,12 @@ def refuse_misspelt_names(policy: Policy, channels: Collection[str]) -> None:
     names = list(dict.fromkeys(name for part in policy.parts() for name in part.channel_names))
     patterns = [name for name in names if name not in ROLES and name != "*"]
     unmentioned = [channel for channel in channels if not any(matches(channel, each) for each in patterns)]
-    roles_by_name = {rule.match for rule in policy.channels}
+    match_patterns = {rule.match for rule in policy.channels}
     for pattern in patterns:
         if any(matches(channel, pattern) for channel in channels):
             continue
         # `match` takes only channel patterns; the other fields take a role too.
-        offers = unmentioned if pattern in roles_by_name or "*" in pattern else [*unmentioned, *ROLES]
+        offers = unmentioned if pattern in match_patterns or "*" in pattern else [*unmentioned, *ROLES]
         closeness, nearest = max(((_closeness(pattern, each), each) for each in offers), default=(0.0, ""))
         if closeness >= _CLOSE:
             raise InputError(

@@ -6,6 +6,7 @@ from casmi_spec.policy.drift import drift_between, opposing_channels
 from casmi_spec.policy.drift_version_1 import drift_from_ranking
 from casmi_spec.policy.inputs import inputs_of
 from casmi_spec.policy.model import FittedModel
+from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Search
 
@@ -61,7 +62,7 @@ def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) ->
             "their table, or fit again"
         )
     if drift.rescaled_channels and any(
-        getattr(part, "reads_absolute_scores", bool)() for part in model.fitted.parts()
+        isinstance(part, Ranker) and part.reads_absolute_scores() for part in model.fitted.parts()
     ):
         raise InputError(
             f"the scores of {examples(drift.rescaled_channels, 9)} are on another scale than those that the model "
