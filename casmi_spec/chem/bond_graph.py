@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from rdkit import Chem
@@ -14,6 +15,16 @@ MOST_BONDS = 4
 """The bounds that are cheap to tighten are for atoms with no more bonds than this."""
 
 
+class Bonds(NamedTuple):
+    """Each atom's number of bonds and, atoms by places, the bonds themselves."""
+
+    degree: Ints
+    neighbour: Ints
+    weight: Floats
+    way_back: Ints
+    """The place of the same bond at the neighbour."""
+
+
 @dataclass(frozen=True)
 class BondGraph:
     element: Ints
@@ -21,18 +32,18 @@ class BondGraph:
     """Atoms by atoms; 0 where there is no bond."""
 
     @cached_property
-    def bonds(self) -> tuple[Ints, Floats, Ints]:
-        """For each atom and each of its bonds: the neighbour, the weight, and the bond's place at the neighbour.
-
-        Rows are padded with bonds of weight 0 from the atom to itself.
-        """
+    def bonds(self) -> Bonds:
         atom, other = np.nonzero(self.weight)
         place = positions(atom) - 1
-        shape = len(self.element), max(int(place.max(initial=0)) + 1, MOST_BONDS)
-        neighbour, weight, way_back = np.indices(shape)[0], np.zeros(shape), np.zeros(shape, np.intp)
+        shape = len(self.element), int(place.max(initial=0)) + 1
+        neighbour, weight, way_back = np.zeros(shape, np.intp), np.zeros(shape), np.zeros(shape, np.intp)
         neighbour[atom, place], weight[atom, place] = other, self.weight[atom, other]
         way_back[atom, place] = place[np.lexsort((atom, other))]
-        return neighbour, weight, way_back
+        return Bonds(np.bincount(atom, minlength=shape[0]), neighbour, weight, way_back)
+
+    @property
+    def most_bonds(self) -> int:
+        return len(self.bonds.neighbour[0])
 
     @cached_property
     def total_order(self) -> float:
@@ -41,7 +52,7 @@ class BondGraph:
     @cached_property
     def grain(self) -> int:
         """The greatest common divisor of twice the bond orders."""
-        return int(np.gcd.reduce((2 * self.bonds[1]).astype(int), axis=None))
+        return int(np.gcd.reduce((2 * self.bonds.weight).astype(int), axis=None))
 
 
 @lru_cache(maxsize=1024)

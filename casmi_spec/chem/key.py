@@ -9,6 +9,8 @@ from rdkit.Chem.MolStandardize import rdMolStandardize
 from casmi_spec.core import limits
 
 KEY_LENGTH = 14
+# An atom takes at least one character to write, and a ring two.
+_LONGEST_WITHIN_ALL_LIMITS = min(limits.HEAVY_ATOMS, 2 * limits.RINGS)
 _TAKES_CANONICAL_TAUTOMER = {"casmi26": True, "massspecgym": False}
 
 
@@ -32,7 +34,9 @@ def parse(smiles: str) -> Any:
     """The molecule under RDKit's defaults; None if it is invalid or oversized."""
     try:
         with rdBase.BlockLogs():
-            return None if bare_graph(smiles) is None else Chem.MolFromSmiles(smiles)
+            if len(smiles) > _LONGEST_WITHIN_ALL_LIMITS and bare_graph(smiles) is None:
+                return None
+            return Chem.MolFromSmiles(smiles)
     except (ValueError, RuntimeError):
         return None
 

@@ -23,9 +23,9 @@ def _has_usable_pulp() -> bool:
 
 def require_mces(threshold: float, seconds: float = SOLVER_SECONDS) -> None:
     """Fail before any long work if distances could not be computed."""
-    if not (all(map(find_spec, ("myopic_mces", "highspy", "pulp"))) and _has_usable_pulp()):
+    if not (all(map(find_spec, ("myopic_mces", "highspy", "pulp", "numba"))) and _has_usable_pulp()):
         raise InputError(
-            'MCES needs the extra [mces]; run `pip install myopic-mces highspy "pulp>=3.3.1,<4"`'
+            'MCES needs the extra [mces]; run `pip install myopic-mces highspy numba "pulp>=3.3.1,<4"`'
         )
     if not 0 < threshold < math.inf:
         raise InputError(f"the MCES distance is {threshold}; give a number above 0, such as 10")

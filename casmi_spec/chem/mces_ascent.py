@@ -1,158 +1,168 @@
-"""An upper bound on what two structures share, tightened step by step, for many pairs at once.
+"""An upper bound on what two structures share, tightened step by step.
 
 Pairing off atoms by their own bonds overstates what is shared, because a bond may be matched one way at one
 end and another way at the other. Moving a matched bond's worth between its two ends changes no real mapping's
 value, so the bound holds after any such move. Moves that make the ends agree tighten it (a Lagrangian dual,
 ascended on a smoothed form).
 
-A *match* is two atoms of one element, one from each structure. An *end* is a match with a bond of each atom.
-Sums never go through BLAS, whose rounding would make a pair's outcome depend on the other pairs.
+A *match* is two atoms of one element, one from each structure. An *end* is a match with a bond of each atom, and
+a *pairing* is a way to pair off the bonds of a match.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
-from itertools import permutations
+import math
+from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 
-from casmi_spec.chem.bond_graph import MOST_BONDS, BondGraph
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.chem.bond_graph import MOST_BONDS, BondGraph, Bonds
+from casmi_spec.chem.compiled import compiled
+from casmi_spec.core.arrays import Array, Floats, Ints
 
 _SINKHORN_STEPS = 3
-_STEP, _MOMENTUM = 0.36, 0.6
-# Adding and taking away this rounds to a multiple of 2**-12, so that worth is moved and summed without error.
-_ROUNDER = np.float32(3072)
-# Smaller odds would leave single precision, and be slow.
-_LEAST_LOG_ODDS, _LEAST_ODDS = -40, 1e-18
-# Matches are held in one block for each number of bonds, so that few pay for the 24 ways to pair off four.
-_SIZES = range(2, MOST_BONDS + 1)
-_ENDS_OF_PAIRINGS = {
-    size: np.array(list(permutations(range(size)))) + size * np.arange(size) for size in _SIZES
-}
-_PAIRINGS_OF_ENDS = {
-    size: np.array([np.flatnonzero((ends == end).any(axis=1)) for end in range(size**2)])
-    for size, ends in _ENDS_OF_PAIRINGS.items()
-}
+_STEP, _MOMENTUM = 0.5, 0.5
+# A pairing multiplies the odds of up to four ends. An overflow would spoil the bound.
+_MOST_LOG_ODDS = 150.0
+_TINY = 1e-300
 
 
-def _added(rows: Iterable[Array]) -> Array:
-    return reduce(np.add, rows)
+def _pairings() -> tuple[Array, Array]:
+    """By the two atoms' numbers of bonds: how many pairings there are, and the ends of each."""
+    sizes = MOST_BONDS + 1, MOST_BONDS + 1
+    count, ends = (
+        np.zeros(sizes, np.uint8),
+        np.zeros((*sizes, math.factorial(MOST_BONDS), MOST_BONDS), np.uint8),
+    )
+    for ours, theirs in product(range(MOST_BONDS + 1), repeat=2):
+        ways = {
+            tuple(a * theirs + b for a, b in enumerate(order) if a < ours and b < theirs)
+            for order in permutations(range(max(ours, theirs)))
+        }
+        count[ours, theirs] = len(ways)
+        ends[ours, theirs, : len(ways), : min(ours, theirs)] = sorted(ways)
+    return count, ends
 
 
-class _Atoms:
-    """The atoms of several structures, numbered through. Arrays about bonds are [place, atom]."""
-
-    def __init__(self, graphs: Sequence[BondGraph]) -> None:
-        self.count = np.array([len(graph.element) for graph in graphs])
-        self.start, self.pair = (
-            np.cumsum(self.count) - self.count,
-            np.repeat(np.arange(len(graphs)), self.count),
-        )
-        self.element = np.concatenate([graph.element for graph in graphs])
-        neighbour, weight, way_back = (
-            np.concatenate(own).T for own in zip(*(g.bonds for g in graphs), strict=True)
-        )
-        self.neighbour = np.ascontiguousarray(neighbour + self.start[self.pair])
-        self.weight = np.ascontiguousarray(weight, np.float32)
-        self.way_back = np.ascontiguousarray(way_back)
-        self.degree = np.count_nonzero(weight, axis=0)
-        self.price = np.zeros(len(self.pair))
+_N_PAIRINGS, _PAIRINGS = _pairings()
+# Unsigned numbers spare every look-up the test for a negative index.
+_MATCH = np.dtype(
+    [(name, np.uint32) for name in ("one", "other", "n_ours", "n_theirs", "first_end")]
+    + [(name, float) for name in ("odds", "chance")],
+    align=True,
+)
+_LINK = np.dtype(
+    [(name, np.uint32) for name in ("end", "opposite", "near", "far")] + [("move", float)], align=True
+)
 
 
 class Ascent:
-    def __init__(self, firsts: Sequence[BondGraph], seconds: Sequence[BondGraph]) -> None:
-        ours, theirs = self._ours, self._theirs = _Atoms(firsts), _Atoms(seconds)
-        # Each pair has a table of our atoms by theirs, and the tables lie one after another in cells.
-        width = theirs.count[ours.pair]
-        self._row_start = np.cumsum(width) - width
-        offset = self._row_start - theirs.start[ours.pair]
-        one = np.repeat(np.arange(len(width)), width)
-        other = np.arange(len(one)) - offset[one]
-        size = np.maximum(np.maximum(ours.degree[one], theirs.degree[other]), _SIZES[0])
-        size[ours.element[one] != theirs.element[other]] = 0
-        blocks = [np.flatnonzero(size == each) for each in _SIZES]
-        self._counts, self._cell = np.array([len(block) for block in blocks]), np.concatenate(blocks)
-        self._one, self._other, self._n_cells = one[self._cell], other[self._cell], len(one)
+    def __init__(self, first: BondGraph, second: BondGraph) -> None:
+        self._ends = _ends(first.element, first.bonds, second.element, second.bonds)
+        self._prices = np.zeros(len(first.element)), np.zeros(len(second.element))
 
-        first_end, stride, start = np.zeros(len(one), np.intp), np.zeros(len(one), np.intp), 0
-        for each, block in zip(_SIZES, blocks, strict=True):
-            first_end[block], stride[block] = start + np.arange(len(block)), len(block)
-            start += each**2 * len(block)
-        worth, opposite = [], []
-        for each, block in zip(_SIZES, blocks, strict=True):
-            our, their = one[block], other[block]
-            far = offset[ours.neighbour[:each, our]][:, None] + theirs.neighbour[:each, their]
-            shared = np.minimum(ours.weight[:each, our][:, None], theirs.weight[:each, their]) * (
-                size[far] > 0
-            )
-            place = ours.way_back[:each, our][:, None] * size[far] + theirs.way_back[:each, their]
-            worth.append(shared.ravel())
-            opposite.append((first_end[far] + place * stride[far]).ravel())
-        self._worth = np.concatenate(worth)
-        # An end that matches nothing is its own opposite, so it never moves.
-        self._opposite = np.where(self._worth > 0, np.concatenate(opposite), np.arange(start))
-        self._move = np.zeros(start, np.float32)
+    def advance(self, temperatures: Floats) -> tuple[Floats, Floats]:
+        """Takes a step at each. Returns, atoms by atoms, twice the most that a match can share, and its chance."""
+        return _advance(*self._ends, *self._prices, temperatures)
 
-    def step(self, temperature: float) -> None:
-        best, log_odds, shares = [], [], []
-        blocks = np.split(np.maximum(self._worth, 0), np.cumsum(self._counts * np.square(_SIZES))[:-1])
-        for size, block in zip(_SIZES, blocks, strict=True):
-            # An end whose worth has become negative is better left unmatched.
-            odds = _added(block.reshape(size**2, -1)[ends] for ends in _ENDS_OF_PAIRINGS[size].T)
-            best.append(odds.max(axis=0))
-            odds -= best[-1]
-            odds *= 1 / temperature
-            np.exp(np.maximum(odds, _LEAST_LOG_ODDS, out=odds), out=odds)
-            shares.append(_added(odds[pairings] for pairings in _PAIRINGS_OF_ENDS[size].T))
-            log_odds.append(np.log(_added(shares[-1][:size])))
-        self._best, spread = np.concatenate(best), np.concatenate(log_odds)
-        self._likelihood = self._soft_assignment(self._best + temperature * spread, temperature)
-        scale = np.maximum(self._likelihood, _LEAST_ODDS).astype(np.float32) * np.exp(-spread)
-        scales = np.split(scale, np.cumsum(self._counts)[:-1])
-        wish = np.concatenate([(share * own).ravel() for share, own in zip(shares, scales, strict=True)])
-        np.log(wish, out=wish)
-        wish *= temperature
-        wish += np.minimum(self._worth, 0)
-        self._move *= _MOMENTUM
-        self._move += _STEP * (wish.take(self._opposite) - wish)
-        self._worth += (self._move + _ROUNDER) - _ROUNDER
 
-    def _soft_assignment(self, gain: Floats, temperature: float) -> Floats:
-        """Sinkhorn steps in which an atom may stay unmapped. The atoms' prices carry the scaling over."""
-        one, other, ours, theirs = self._one, self._other, self._ours.price, self._theirs.price
-        odds: Floats = np.exp((gain - ours[one] - theirs[other]) / temperature)
-        for _ in range(_SINKHORN_STEPS):
-            for atom, price in ((one, ours), (other, theirs)):
-                total = np.bincount(atom, odds, len(price)) + np.exp(-price / temperature)
-                odds /= total[atom]
-                price += temperature * np.log(total)
-        return odds
+@compiled
+def _ends(our_element: Ints, ours: Bonds, their_element: Ints, theirs: Bonds) -> tuple[Array, Array, Floats]:
+    """The matches, the links from each end to the opposite end of the same two bonds, and each end's worth."""
+    number = np.empty((len(our_element), len(their_element)), np.intp)
+    matches, n_matches, n_ends = np.empty(number.size, _MATCH), 0, 0
+    for one in range(len(our_element)):
+        for other in range(len(their_element)):
+            number[one, other] = -1
+            if our_element[one] == their_element[other]:
+                number[one, other], match = n_matches, matches[n_matches]
+                match.one, match.other, match.first_end = one, other, n_ends
+                match.n_ours, match.n_theirs = ours.degree[one], theirs.degree[other]
+                n_matches, n_ends = n_matches + 1, n_ends + ours.degree[one] * theirs.degree[other]
+    worth, links, n_links = np.zeros(n_ends), np.empty(n_ends // 2, _LINK), 0
+    for near in range(n_matches):
+        one, other = matches[near].one, matches[near].other
+        for a in range(ours.degree[one]):
+            for b in range(theirs.degree[other]):
+                far = number[ours.neighbour[one, a], theirs.neighbour[other, b]]
+                if far > near:
+                    link, n_links = links[n_links], n_links + 1
+                    link.near, link.far, link.move = near, far, 0
+                    link.end = _end(matches[near], a, b)
+                    link.opposite = _end(matches[far], ours.way_back[one, a], theirs.way_back[other, b])
+                    worth[link.end] = worth[link.opposite] = min(ours.weight[one, a], theirs.weight[other, b])
+    return matches[:n_matches], links[:n_links], worth
 
-    def tables(self, pairs: Ints) -> Iterable[tuple[Floats, Floats]]:
-        """For each pair, atoms by atoms: twice the most that a match can share, and how likely it is."""
-        cells = np.zeros((2, self._n_cells))
-        cells[0, self._cell], cells[1, self._cell] = self._best, self._likelihood
-        for pair in pairs.tolist():
-            start, shape = (
-                self._row_start[self._ours.start[pair]],
-                (self._ours.count[pair], self._theirs.count[pair]),
-            )
-            gain, likelihood = cells[:, start : start + shape[0] * shape[1]]
-            yield gain.reshape(shape), likelihood.reshape(shape)
 
-    def keep(self, pairs: Bools) -> None:
-        """Spend no more work on the other pairs."""
-        matches = pairs[self._ours.pair[self._one]]
-        blocks = np.split(matches, np.cumsum(self._counts)[:-1])
-        ends = np.flatnonzero(
-            np.concatenate([np.tile(own, n**2) for n, own in zip(_SIZES, blocks, strict=True)])
-        )
-        number = np.empty(len(self._worth), np.intp)
-        number[ends] = np.arange(len(ends))
-        self._opposite, self._worth, self._move = (
-            number[self._opposite[ends]],
-            self._worth[ends],
-            self._move[ends],
-        )
-        self._one, self._other, self._cell = self._one[matches], self._other[matches], self._cell[matches]
-        self._counts = np.array([block.sum() for block in blocks])
+@compiled
+def _end(match: Any, our_bond: int, their_bond: int) -> Any:
+    return match.first_end + our_bond * match.n_theirs + their_bond
+
+
+@compiled
+def _advance(
+    matches: Array, links: Array, worth: Floats, our_price: Floats, their_price: Floats, temperatures: Floats
+) -> tuple[Floats, Floats]:
+    odds = np.ones(len(worth))
+    for temperature in temperatures:
+        for link in links:
+            for end in (link.end, link.opposite):
+                odds[end] = math.exp(min(worth[end] / temperature, _MOST_LOG_ODDS))
+        share = _sum_pairings(matches, odds)
+        _assign_softly(matches, our_price, their_price, temperature)
+        for link in links:
+            near, far = matches[link.near], matches[link.far]
+            here = share[link.end] / near.odds * near.chance + _TINY
+            there = share[link.opposite] / far.odds * far.chance + _TINY
+            wish = _MOMENTUM * link.move + _STEP * temperature * math.log(there / here)
+            link.move = min(max(wish, -worth[link.end]), worth[link.opposite])
+            worth[link.end] += link.move
+            worth[link.opposite] -= link.move
+    shape = len(our_price), len(their_price)
+    gain, chance = np.zeros(shape), np.zeros(shape)
+    for match in matches:
+        best = 0.0
+        for pairing in range(_N_PAIRINGS[match.n_ours, match.n_theirs]):
+            own = 0.0
+            for place in range(min(match.n_ours, match.n_theirs)):
+                own += worth[match.first_end + _PAIRINGS[match.n_ours, match.n_theirs, pairing, place]]
+            best = max(best, own)
+        gain[match.one, match.other], chance[match.one, match.other] = best, match.chance
+    return gain, chance
+
+
+@compiled
+def _sum_pairings(matches: Array, odds: Floats) -> Floats:
+    """Sets each match's odds to the sum over its pairings. Returns each end's share, from those that hold it."""
+    share = np.zeros(len(odds))
+    for match in matches:
+        n_ours, n_theirs, first, total = match.n_ours, match.n_theirs, match.first_end, 0.0
+        for pairing in range(_N_PAIRINGS[n_ours, n_theirs]):
+            own = 1.0
+            for place in range(min(n_ours, n_theirs)):
+                own *= odds[first + _PAIRINGS[n_ours, n_theirs, pairing, place]]
+            for place in range(min(n_ours, n_theirs)):
+                share[first + _PAIRINGS[n_ours, n_theirs, pairing, place]] += own
+            total += own
+        match.odds = total
+    return share
+
+
+@compiled
+def _assign_softly(matches: Array, our_price: Floats, their_price: Floats, temperature: float) -> None:
+    """Sets each match's chance by Sinkhorn steps, in which an atom may stay unmapped.
+
+    The atoms' prices carry the scaling over from one temperature to the next.
+    """
+    ours, theirs = np.exp(our_price / temperature), np.exp(their_price / temperature)
+    for _ in range(_SINKHORN_STEPS):
+        ours.fill(1)
+        for match in matches:
+            ours[match.one] += match.odds / theirs[match.other]
+        theirs.fill(1)
+        for match in matches:
+            theirs[match.other] += match.odds / ours[match.one]
+    for match in matches:
+        match.chance = match.odds / ours[match.one] / theirs[match.other]
+    for price, scale in ((our_price, ours), (their_price, theirs)):
+        for atom in range(len(price)):
+            price[atom] = temperature * math.log(scale[atom])

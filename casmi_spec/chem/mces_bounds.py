@@ -8,11 +8,13 @@ single bond is 4.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
+from casmi_spec.chem.compiled import compiled
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints
@@ -82,19 +84,21 @@ class Bounds:
         bonds = steps[0].toarray()
         self._shared_with = cache(lambda kind: np.minimum(bonds, bonds[kind]).sum(axis=1, dtype=float))
 
-    def by_counts(self, others: Ints) -> Callable[[int], Floats]:
-        """From any structure to all of `others`: the best of the bounds from bond types and weighted degrees."""
-        by_column = [table[others].tocsc() for table in self._steps]
-        column = cache(lambda way, index: by_column[way][:, [index]].toarray().ravel())
-        totals = self._total[others]
-
-        def bounds(one: int) -> Floats:
-            shared = np.zeros((len(by_column), len(others)), np.int32)
-            for way, table in enumerate(self._steps):
-                for index, count in zip(*_row(table, one), strict=True):
-                    shared[way] += np.minimum(column(way, int(index)), count)
-            return _distance(totals + self._total[one], shared.min(axis=0))
-
+    def by_counts(self, one: int, others: Ints, enough: float) -> Floats:
+        """The best of the bounds from bond types and weighted degrees, or any of them that is `enough`."""
+        bounds = np.zeros(len(others))
+        for table in self._steps:
+            _raise(
+                bounds,
+                enough,
+                one,
+                others,
+                self._total,
+                table.indptr,
+                table.indices,
+                table.data,
+                table.shape[1],
+            )
         return bounds
 
     def by_assignment(self, one: int, others: Ints) -> Floats:
@@ -104,10 +108,37 @@ class Bounds:
         for place, other in enumerate(others.tolist()):
             gains = gain.take(self._kinds_of(other), axis=1)
             shared[place] = gains[linear_sum_assignment(gains, maximize=True)].sum()
-        return _distance(self._total[others] + self._total[one], shared)
+        bounds: Floats = _distance(self._total[others] + self._total[one], shared)
+        return bounds
 
 
-def _distance(total: Array, shared: Array) -> Floats:
+@compiled
+def _raise(
+    bounds: Floats,
+    enough: float,
+    one: int,
+    others: Ints,
+    total: Ints,
+    start: Ints,
+    column: Ints,
+    count: Ints,
+    width: int,
+) -> None:
+    """Raises those `bounds` that are not yet `enough` to the bounds from one sparse table of counts."""
+    own = np.zeros(width, np.int32)
+    for entry in range(start[one], start[one + 1]):
+        own[column[entry]] = count[entry]
+    for place, other in enumerate(others):
+        if bounds[place] < enough:
+            shared = min(total[one], total[other])
+            if _distance(total[one] + total[other], shared) < enough:
+                shared = 0
+                for entry in range(start[other], start[other + 1]):
+                    shared += min(own[column[entry]], count[entry])
+            bounds[place] = max(bounds[place], _distance(total[one] + total[other], shared))
+
+
+@compiled
+def _distance(total: Any, shared: Any) -> Any:
     # What is truly shared is counted at both ends of its bonds, so it is even.
-    distance: Floats = (total - 2 * (shared - shared % 2)) / _UNITS_PER_BOND
-    return distance
+    return (total - 2 * (shared - shared % 2)) / _UNITS_PER_BOND

@@ -15,7 +15,6 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.chem import mces
-from casmi_spec.chem.mces_bounds import Bounds
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Bools, Ints
@@ -23,7 +22,7 @@ from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 
-_BRACKETS = Task("MCES bounds", "casmi_spec.chem.mces_bracket:brackets_of", 2e-3, batch=1000)
+_BRACKETS = Task("MCES bounds", "casmi_spec.chem.mces_bracket:bracket_of", 7e-4)
 _PAIRS_IN_A_BLOCK = 2**22
 _FEWEST_QUERIES_IN_A_BLOCK = 128
 _MOST_IN_A_ROUND = 1024
@@ -54,6 +53,8 @@ class NeighbourSearch:
 
     def __init__(self, texts: Sequence[str], threshold: float, seconds: float = SOLVER_SECONDS) -> None:
         mces.require_mces(threshold, seconds)
+        from casmi_spec.chem.mces_bounds import Bounds
+
         self._texts, self._threshold, self._seconds = texts, float(threshold), seconds
         self._bounds = Bounds(texts)
         self._reached = dict.fromkeys(SearchEffort.model_fields, 0)
@@ -85,10 +86,9 @@ class NeighbourSearch:
 
     def _links(self, queries: Ints, library: Ints, matters: Callable[[int, Ints], Bools]) -> Iterator[Link]:
         """`matters` is asked afresh in each round, so it can take account of the links given so far."""
-        bounds_to = self._bounds.by_counts(library)
 
         def possible(one: int) -> Ints:
-            bound = bounds_to(one)
+            bound = self._bounds.by_counts(one, library, self._threshold)
             near = np.flatnonzero(bound < self._threshold)
             return library[near[np.argsort(bound[near], kind="stable")]]
 
@@ -98,14 +98,14 @@ class NeighbourSearch:
             for start in range(0, len(queries), size):
                 block = queries[start : start + size].tolist()
                 unsettled = defaultdict(list)
-                for batch in _rounds({one: possible(one) for one in block}, matters, 2):
+                for batch in _rounds({one: possible(one) for one in block}, matters):
                     for link in self._bracketed(batch):
                         if link.at_most < self._threshold:
                             yield link
                         else:
                             unsettled[link.one].append((link.at_most, link.other))
                 hard = {one: np.array([other for _, other in sorted(own)]) for one, own in unsettled.items()}
-                for batch in _rounds(hard, matters, 1):
+                for batch in _rounds(hard, matters):
                     yield from self._solved(batch)
                 advance(len(block))
 
@@ -140,7 +140,8 @@ class NeighbourSearch:
         return [link for link in links if link.at_most < self._threshold] + timed_out
 
 
-def _rounds(queues: Queues, matters: Callable[[int, Ints], Bools], size: int) -> Iterator[Queues]:
+def _rounds(queues: Queues, matters: Callable[[int, Ints], Bools]) -> Iterator[Queues]:
+    size = 1
     while queues := {
         one: left for one, others in queues.items() if len(left := others[matters(one, others)])
     }:

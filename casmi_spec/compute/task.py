@@ -22,8 +22,6 @@ class Task:
     """A guess at an item's relative cost, where costs differ a lot."""
     time_limit: float | None = None
     """Seconds, passed as a last argument. The function returns `TIMED_OUT` when they run out."""
-    batch: int | None = None
-    """For a function that takes a list of texts and returns a list: how many to give it at once."""
 
     @property
     def library(self) -> str:
@@ -52,6 +50,4 @@ def run_chunk(task: Task, texts: Sequence[str], release: str) -> list[str]:
     module, _, name = task.function.partition(":")
     function = getattr(import_module(module), name)
     arguments = task.arguments if task.time_limit is None else (*task.arguments, task.time_limit)
-    if task.batch:
-        return list(function(texts, *arguments))
     return [function(text, *arguments) for text in texts]

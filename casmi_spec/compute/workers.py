@@ -1,6 +1,5 @@
 """Spreading a task over processes, on this machine or on a cluster."""
 
-import math
 import multiprocessing
 import os
 import signal
@@ -125,9 +124,6 @@ def _chunks(task: Task, texts: Sequence[str], n_workers: int) -> deque[Chunk]:
     """
     bulk = max(0, len(texts) - _SORTED_ITEMS_PER_WORKER * n_workers) if task.effort else len(texts)
     size = max(1, min(int(_CHUNK_SECONDS / task.seconds), len(texts) // (n_workers * _CHUNKS_PER_WORKER)))
-    if task.batch:
-        # Equal batches, and the same number for each worker.
-        size = math.ceil(len(texts) / (n_workers * math.ceil(len(texts) / (n_workers * task.batch))))
     last = sorted(texts[bulk:], key=task.effort, reverse=True) if task.effort else []
     return deque(
         [*(texts[at : min(at + size, bulk)] for at in range(0, bulk, size)), *([text] for text in last)]

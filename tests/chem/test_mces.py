@@ -7,14 +7,16 @@ import pytest
 
 import casmi_spec
 from casmi_spec.chem import mces, neighbours
-from casmi_spec.chem.mces_bounds import Bounds
-from casmi_spec.chem.mces_bracket import brackets_of
 from casmi_spec.chem.neighbours import NeighbourSearch
 from casmi_spec.core.arrays import connected_groups
 from casmi_spec.holdout import leaks, masks
 
 myopic_mces = pytest.importorskip("myopic_mces")
 pytest.importorskip("highspy")
+pytest.importorskip("numba")
+
+from casmi_spec.chem.mces_bounds import Bounds  # noqa: E402
+from casmi_spec.chem.mces_bracket import bracket_of  # noqa: E402
 
 STRUCTURES = [
     "C",
@@ -25,6 +27,7 @@ STRUCTURES = [
     "N->[Pt](Cl)Cl",
     "FS(F)(F)(F)(F)C",
     "C1CC1",
+    "C$[Mo]($C)($C)$C",
     "CC(C)C",
     "CCCCCC",
     "C1CCCCC1",
@@ -72,7 +75,7 @@ def test_distances_are_those_of_myopic_mces_on_both_sides_of_the_threshold(stron
 
 def test_no_cheap_bound_is_above_the_distance(exact):
     bounds, everyone = Bounds(STRUCTURES), np.arange(len(STRUCTURES))
-    by_counts = np.array([bounds.by_counts(everyone)(one) for one in everyone])
+    by_counts = np.array([bounds.by_counts(one, everyone, math.inf) for one in everyone])
     by_assignment = np.array([bounds.by_assignment(one, everyone) for one in everyone])
     for bound in (by_counts, by_assignment):
         assert (bound <= exact).all()
@@ -85,16 +88,16 @@ def test_the_bracket_holds_the_distance_even_at_the_threshold(exact, above):
     for one, other in PAIRS:
         threshold = exact[one, other] + above
         low, high = map(
-            float, brackets_of([mces.pair_text(STRUCTURES[one], STRUCTURES[other])], threshold)[0].split()
+            float, bracket_of(mces.pair_text(STRUCTURES[one], STRUCTURES[other]), threshold).split()
         )
         assert low <= exact[one, other] <= high
         settled += low >= threshold or high < threshold
     assert settled > 0.8 * len(PAIRS)
 
 
-def test_a_bracket_does_not_depend_on_the_pairs_beside_it():
+def test_a_bracket_does_not_depend_on_the_pairs_before_it():
     pairs = [mces.pair_text(*pair) for pair in combinations([*STRUCTURES[-6:], STEROID, ABIETANE], 2)]
-    assert brackets_of(pairs, 10) == [brackets_of([pair], 10)[0] for pair in pairs]
+    assert [bracket_of(pair, 10) for pair in pairs] == [bracket_of(pair, 10) for pair in pairs[::-1]][::-1]
 
 
 @pytest.mark.parametrize("form", ["[2H]C([2H])([2H])C([2H])([2H])CCO", "CCCCO.Cc1ccc(cc1)S(=O)(=O)O"])
