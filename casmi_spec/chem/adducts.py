@@ -7,9 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
+from typing import TypeVar
 
 from casmi_spec.chem.adducts_terms import Reading, UnreadableError, names_an_acid, readings_of
+from casmi_spec.core.arrays import Floats
 from casmi_spec.core.errors import InputError, clipped
+
+Mass = TypeVar("Mass", float, Floats)
 
 SEPARATOR = ";"
 """Between the adducts of a molecule that was measured as several."""
@@ -46,6 +50,9 @@ class Adduct:
         from casmi_spec.chem.masses import ELECTRON, atom_mass
 
         return sum(atom_mass(atom) * count for atom, count in self.atoms) - self.charge * ELECTRON
+
+    def mz_of(self, mass: Mass) -> Mass:
+        return (self.copies * mass + self.shift) / abs(self.charge)
 
 
 def parse_adduct(notation: str) -> Adduct:

@@ -1,13 +1,15 @@
 """Cheap facts about one structure, as text that the cache can hold. `lookup` gives them types."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolDescriptors
 
 from casmi_spec.chem.key import OversizedError, bare_graph, key_of, parse
 from casmi_spec.chem.masses import ELECTRON
-from casmi_spec.chem.skeleton import PLAIN, skeleton_of_graph
+from casmi_spec.chem.skeleton import PLAIN, HeavyAtoms, hashed, heavy_atoms
 from casmi_spec.core import limits
 
 _VALENCES = Chem.SanitizeFlags.SANITIZE_CLEANUP | Chem.SanitizeFlags.SANITIZE_PROPERTIES
@@ -15,35 +17,48 @@ _RINGS = Chem.SanitizeFlags.SANITIZE_SYMMRINGS | Chem.SanitizeFlags.SANITIZE_KEK
 _AROMATIC = re.compile("[cnos]")
 
 
-def outline_of(smiles: str) -> str:
-    """`ok`, the skeleton and the number of pieces, joined by spaces; or else the reason that there is no key."""
+class _Reading(NamedTuple):
+    status: str
+    atoms: HeavyAtoms | None = None
+    pieces: int = 1
+
+
+def outlines_of(texts: Sequence[str]) -> list[str]:
+    """For each: `ok`, the skeleton and the number of pieces, joined by spaces; or the reason that it has no key."""
+    with rdBase.BlockLogs():
+        readings = [_reading(smiles) for smiles in texts]
+    skeletons = hashed([reading.atoms for reading in readings])
+    return [
+        f"ok {skeleton} {reading.pieces}" if skeleton else reading.status
+        for reading, skeleton in zip(readings, skeletons, strict=True)
+    ]
+
+
+def _reading(smiles: str) -> _Reading:
     try:
-        with rdBase.BlockLogs():
-            return _outline(smiles)
+        graph = bare_graph(smiles)
+        return _Reading("invalid") if graph is None else _checked(smiles, graph)
     except OversizedError:
-        return "oversized"
+        return _Reading("oversized")
     except (ValueError, RuntimeError):
-        return "invalid"
+        return _Reading("invalid")
 
 
-def _outline(smiles: str) -> str:
-    graph = bare_graph(smiles)
-    if graph is None:
-        return "invalid"
+def _checked(smiles: str, graph: Chem.Mol) -> _Reading:
     if PLAIN.fullmatch(smiles):
         # A plain structure that passes these checks is valid and has an InChI. One that fails may still be valid.
         checks = _VALENCES | _RINGS if _AROMATIC.search(smiles) else _VALENCES
         if not Chem.SanitizeMol(graph, checks, catchErrors=True):
-            return f"ok {skeleton_of_graph(graph, smiles)} 1"
+            return _Reading("ok", heavy_atoms(graph, smiles))
     molecule = Chem.MolFromSmiles(smiles)
     if molecule is None or not molecule.GetNumAtoms():
-        return "invalid"
-    skeleton = skeleton_of_graph(graph)
+        return _Reading("invalid")
+    atoms = heavy_atoms(graph)
     Chem.RemoveStereochemistry(molecule)
     # A plain InChI is far cheaper than the key, which is asked only to confirm a failure.
-    if not skeleton or not (_has_inchi(molecule) or key_of(smiles)):
-        return "no-inchi"
-    return f"ok {skeleton} {len(Chem.GetMolFrags(molecule))}"
+    if not atoms or not (_has_inchi(molecule) or key_of(smiles)):
+        return _Reading("no-inchi")
+    return _Reading("ok", atoms, len(Chem.GetMolFrags(molecule)))
 
 
 def _has_inchi(molecule: Chem.Mol) -> bool:

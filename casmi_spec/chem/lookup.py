@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from casmi_spec.compute.workers import Workers
 
 TEXTS_AT_ONCE = 2**18
-_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeleton_of", 8e-5, revision=3)
-_OUTLINE = Task("structures", "casmi_spec.chem.describe:outline_of", 1.4e-4, revision=3)
+_SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeletons_of", 6e-5, takes_lists=True)
+_OUTLINE = Task("structures", "casmi_spec.chem.describe:outlines_of", 1e-4, takes_lists=True)
 _FLAT = Task("stereo-free SMILES", "casmi_spec.chem.describe:flat_smiles_of", 3e-4)
 _CANONICAL = Task("canonical SMILES", "casmi_spec.chem.describe:canonical_of", 2e-4)
 _COMPOSITION = Task("masses", "casmi_spec.chem.describe:composition_of", 1.5e-4)
@@ -54,8 +54,8 @@ def skeleton_bytes(texts: Sequence[str], *, validate: bool) -> bytearray:
             some = texts[start : start + TEXTS_AT_ONCE]
             with advance.standing_for(len(some)):
                 known = compute(task, some)
-            found = (known[text].partition(" ")[2][:16] if validate else known[text] for text in some)
-            skeletons += bytes.fromhex("".join(digits.zfill(16) for digits in found))
+            found = [known[text].partition(" ")[2][:16] if validate else known[text] for text in some]
+            skeletons += bytes.fromhex("".join([digits.zfill(16) for digits in found]))
     return skeletons
 
 

@@ -64,13 +64,11 @@ class Grouped:
     def alike(self, others: "Grouped | None" = None) -> Ints:
         """The rows with the skeleton of one of `others` in their group, or by default of another of these rows."""
         family = self._family()
-        if others is None:
-            rising = np.sort(family)
-            shared = rising[~run_starts(rising)]
-        else:
-            shared = np.sort(others._family())
-        found = np.searchsorted(shared, family, side="right") > np.searchsorted(shared, family)
-        return np.flatnonzero(found & (self.skeleton != 0))
+        order = np.argsort(family)
+        rising = family[order]
+        shared = rising[~run_starts(rising)] if others is None else np.sort(others._family())
+        found = np.searchsorted(shared, rising, side="right") > np.searchsorted(shared, rising)
+        return np.flatnonzero(marked(order[found], len(order)) & (self.skeleton != 0))
 
     def _family(self) -> Ints:
         # Skeletons are hashes, so different sums are as good as different pairs. A clash only costs a key.

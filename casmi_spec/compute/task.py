@@ -22,6 +22,8 @@ class Task:
     """A guess at an item's relative cost, where costs differ a lot."""
     time_limit: float | None = None
     """Seconds, passed as a last argument. The function returns `TIMED_OUT` when they run out."""
+    takes_lists: bool = False
+    """Whether the function takes many texts at once, and returns a list."""
 
     @property
     def library(self) -> str:
@@ -50,4 +52,6 @@ def run_chunk(task: Task, texts: Sequence[str], release: str) -> list[str]:
     module, _, name = task.function.partition(":")
     function = getattr(import_module(module), name)
     arguments = task.arguments if task.time_limit is None else (*task.arguments, task.time_limit)
+    if task.takes_lists:
+        return list(function(texts, *arguments))
     return [function(text, *arguments) for text in texts]

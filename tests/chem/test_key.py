@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 import casmi_spec
 from casmi_spec.chem import key as key_module
-from casmi_spec.chem.describe import canonical_of, composition_of, flat_smiles_of, outline_of, smiles_of_inchi
+from casmi_spec.chem.describe import canonical_of, composition_of, flat_smiles_of, smiles_of_inchi
 from casmi_spec.chem.key import key_of, parse
-from casmi_spec.chem.skeleton import skeleton_of
 from casmi_spec.conformance.cases import key_cases
 from casmi_spec.core import limits
 from casmi_spec.testing import strategies
+from tests.chem.one_at_a_time import outline_of, skeleton_of
 
 pairs = strategies.structures().flatmap(
     lambda smiles: st.tuples(st.just(smiles), strategies.lookalikes(smiles))

@@ -11,13 +11,14 @@ from rdkit import Chem
 
 from casmi_spec.auditor.repeats import earlier_with_same_key
 from casmi_spec.chem import lookup
-from casmi_spec.chem.describe import composition_of, outline_of
+from casmi_spec.chem.describe import composition_of, outlines_of
 from casmi_spec.chem.key import key_of
 from casmi_spec.chem.matcher import Grouped, having_key, structure_numbers
-from casmi_spec.chem.skeleton import skeleton_of, skeleton_of_graph
+from casmi_spec.chem.skeleton import hashed, heavy_atoms, skeletons_of
 from casmi_spec.chem.twins import hydrogens_less_charge, parents, twins_between, twins_within
 from casmi_spec.core.profiles import CASMI26, MASSSPECGYM
 from casmi_spec.testing import strategies
+from tests.chem.one_at_a_time import outline_of, skeleton_of
 
 TEXTS = ["CC(=O)CC(C)=O", "CC(O)=CC(C)=O", "CC(O)CC(C)=O", "C[C@H](O)CC(C)=O", "CCO", "OCC", "CC=O", "COC"]
 TEXTS += ["C[Hg]Cl", "C[Hg+].[Cl-]", "C(C)(C)(C)(C)C", "xx", "", "*C"]
@@ -77,7 +78,27 @@ def test_plain_smiles_take_a_shortcut_to_the_same_outline(pieces):
     smiles = "C" + "".join(pieces)
     assert outline_of(smiles) == outline_of(f"{smiles} a name")
     if (graph := Chem.MolFromSmiles(smiles, sanitize=False)) is not None:
-        assert skeleton_of(smiles) == skeleton_of_graph(graph)
+        assert skeletons_of([smiles]) == hashed([heavy_atoms(graph)])
+
+
+def test_a_skeleton_does_not_depend_on_the_structures_beside_it():
+    texts = [
+        "xx",
+        "[H][H]",
+        "C",
+        "CCO",
+        "*C",
+        "[H+]",
+        "C[Hg]Cl",
+        "[2H]OCC",
+        "C.C",
+        "c1ccccc1" + "C" * 90,
+        "",
+        "[2H+]",
+    ]
+    for function in (skeletons_of, outlines_of):
+        assert function(texts) == [function([text])[0] for text in texts] == function(texts[::-1])[::-1]
+    assert len(set(skeletons_of(texts))) == 7
 
 
 def test_plain_rings_are_ok_exactly_where_they_have_a_key():

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casmi_spec.chem.describe import outline_of
 from casmi_spec.chem.key import key_of
+from tests.chem.one_at_a_time import outline_of
 
 PIECES = [
     "C",

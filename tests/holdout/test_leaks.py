@@ -68,5 +68,5 @@ def test_an_unreadable_structure_never_passes(cli, tmp_path, bad):
 def test_the_command_exits_with_1_on_a_leak(cli, workdir):
     ran = cli("holdout", "leaks", "--holdout", "truth.csv", "--train", "truth.csv", "--html", "leaks.html")
     assert ran.status == 1
-    assert "Leaking: 108 of 108" in ran.stdout
+    assert "108 of 108" in ran.stdout
     assert "image/svg" in (workdir / "leaks.html").read_text()

@@ -101,7 +101,7 @@ def test_terms_by_class_and_the_forecast():
 def test_the_masks_of_a_molecule_share_a_fold():
     runs, truth = three_runs()
     dataset = casmi_spec.load_dataset(Masks(*runs), truth)
-    fold = grouped_folds(dataset.answers.group, 5, 0)
+    fold = grouped_folds(dataset.answers.sample.group, 5, 0)
     assert len({(name.split("@")[0], own) for name, own in zip(dataset.pool.ids, fold, strict=True)}) == 10
     assert set(fold) == set(range(5))
 

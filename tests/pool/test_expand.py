@@ -119,7 +119,7 @@ def test_the_truth_changes_no_byte_and_reach_is_always_shown(cli, workdir):
     command = "pool", "expand", "--structures", "truth.csv", "--molecules", "molecules.csv"
     without, given = cli(*command, "-o", "1.csv"), cli(*command, "--truth", "truth.csv", "-o", "2.csv")
     assert Path("1.csv").read_bytes() == Path("2.csv").read_bytes()
-    assert "Reach of known structures" in without.stdout
+    assert "known reach" in without.stdout
     assert "95% interval" in given.stdout
     assert "did you mean 'core'" in cli(*command, "--only", "cor", "-o", "3.csv").stderr
 

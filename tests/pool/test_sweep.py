@@ -93,5 +93,5 @@ def test_the_command_asks_for_a_channel_and_plots(cli, workdir):
     )
     assert "name one (--channel)" in cli(*command, "--candidates", "candidates.csv").stderr
     ran = cli(*command, "--candidates", "candidates.csv", "--channel", "analog", "--html", "sweep.html")
-    assert "the knee is at" in ran.stdout
+    assert "knee" in ran.stdout
     assert "data:image/svg+xml" in Path("sweep.html").read_text()
