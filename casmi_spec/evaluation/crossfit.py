@@ -34,6 +34,11 @@ class Scored:
         return Measure(reciprocal(self.outcome.rank), self.refit)
 
 
+def outcome_under(model: Fitted, test: Training) -> Outcome:
+    lists = run(model, test.search).lists
+    return test.outcome(lists.candidate, lists.tie)
+
+
 def score_fitted(model: Fitted, test: Training) -> Scored:
     done = run(model, test.search)
     lists, search = done.lists, done.lists.search

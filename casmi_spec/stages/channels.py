@@ -1,10 +1,10 @@
 """Channels: how a policy declares them, and their scores and ranks as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -30,6 +30,8 @@ from casmi_spec.data.declarations import Declaration, Role
 from casmi_spec.data.identity import pairs
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.stages.base import PolicyPart
+
+T = TypeVar("T")
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -122,6 +124,18 @@ class Channel:
         """One value for each candidate, from one value for each row."""
         return scattered(self.candidate, values, n_candidates, absent)
 
+    def once(self, derive: Callable[..., T], *arguments: object) -> T:
+        """`derive(self, *arguments)`, remembered for as long as the arguments are the very same objects."""
+        known = self._derived.get(derive)
+        if known is None or any(new is not old for new, old in zip(arguments, known[0], strict=True)):
+            known = self._derived[derive] = arguments, derive(self, *arguments)
+        derived: T = known[1]
+        return derived
+
+    @cached_property
+    def _derived(self) -> dict[object, tuple[tuple[object, ...], Any]]:
+        return {}
+
     @cached_property
     def rank(self) -> Floats:
         return mean_ranks(self.molecule, self.score)
@@ -140,7 +154,7 @@ class Channel:
         second = positions(self.molecule) == 2
         return self.top - scattered(self.molecule[second], self.score[second], len(self.weight), np.nan)
 
-    @property
+    @cached_property
     def found_nothing(self) -> Bools:
         floor = -np.inf if self.rule.found_at is None or not self.sign else self.sign * self.rule.found_at
         return self.searched & ~(self.top >= floor)

@@ -79,6 +79,13 @@ class Search:
         )
         return self if same else replace(self, channels=changed)
 
+    def silenced(self, name: str) -> "Search":
+        """As if this channel had never been run."""
+        everywhere = np.ones(self.pool.n_molecules, dtype=bool)
+        return self.with_channels(
+            each.switched_off(everywhere) if each.name == name else each for each in self.channels
+        )
+
     def without(self, candidates: Bools) -> "Search":
         return self.with_channels(channel.rows(~candidates[channel.candidate]) for channel in self.channels)
 
@@ -87,7 +94,8 @@ class Search:
         if molecules.all():
             return self
         kept = molecules[self.pool.molecule]
-        new_molecule, new_candidate = renumbering(molecules), renumbering(kept)
+        # numpy indexes several times faster with its own type of integer.
+        new_molecule, new_candidate = (renumbering(each).astype(np.intp) for each in (molecules, kept))
         channels = tuple(
             replace(
                 own := channel.rows(molecules[channel.molecule]),

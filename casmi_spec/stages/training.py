@@ -32,6 +32,10 @@ class Training:
     hit: Bools
     """For each candidate."""
     sample: Sample
+    refits: bool = False
+    """Whether a fit may start from an earlier one. It reaches the same optimum, but its last digits can differ."""
+    precedents: dict[Any, Any] = field(default_factory=dict, repr=False)
+    """What rankings have kept of their first fits on these molecules."""
     _memo: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -50,6 +54,10 @@ class Training:
 
     def on(self, search: Search) -> "Training":
         return replace(self, search=search)
+
+    def refitting(self) -> "Training":
+        """For many fits that differ little, of which only the ranks are wanted."""
+        return replace(self, refits=True)
 
     def take(self, molecules: Bools) -> "Training":
         hit = self.hit[molecules[self.search.pool.molecule]]

@@ -8,7 +8,7 @@ from pytest import approx
 
 import casmi_spec
 from benchmarks import error_rates
-from casmi_spec.evaluation.diagnostics.admission import admission, costs_by_refitting
+from casmi_spec.evaluation.diagnostics.admission import admission
 from casmi_spec.evaluation.diagnostics.base import Subject
 from casmi_spec.evaluation.diagnostics.confidence import confidence
 from casmi_spec.evaluation.diagnostics.duds import dud_effect
@@ -18,9 +18,7 @@ from casmi_spec.evaluation.diagnostics.pool_size import pool_size
 from casmi_spec.evaluation.diagnostics.redundancy import redundancy
 from casmi_spec.evaluation.diagnostics.row_order import row_order
 from casmi_spec.evaluation.diagnostics.sensors import sensor_failure
-from casmi_spec.evaluation.diagnostics.stand_ins import costs_with_stand_ins
 from casmi_spec.policy.engine import open_training
-from casmi_spec.stages.ranking.posterior import Posterior
 from tests.helpers import candidates, keyed, policy, simulated, table
 
 
@@ -184,23 +182,3 @@ def test_the_mock_witness_sees_priors_whatever_the_policy():
     ]:
         found = casmi_spec.diagnose("v1", data, truth).mock_witness
         assert (found.priors, found.concern) == (priors, bool(priors))
-
-
-def test_stand_ins_cost_about_what_a_new_fit_does():
-    rows, truth = simulated(500, {"a": 1.5, "copy": 0, "b": 1.5, "noise": 0})
-    a, copy, b, noise = np.split(rows["score"].to_numpy(), 4)
-    subject = case(with_scores(rows, np.concatenate([a, a + 0.05 * copy, b, noise])), truth, "posterior")
-    exact = [cost.mean() for cost in costs_by_refitting(subject)]
-    assert costs_with_stand_ins(subject).mean(axis=1) == approx(exact, abs=0.015)
-    assert max(exact) > 0.1
-
-
-def test_many_channels_are_fitted_no_more_often_than_few(monkeypatch):
-    fits, learn = [], Posterior.learn
-    monkeypatch.setattr(Posterior, "learn", lambda self, train: fits.append(1) or learn(self, train))
-    result = casmi_spec.diagnose(
-        "v3", *simulated(100, {f"c{n}": 3 * (n == 0) for n in range(12)}, pool_size=5)
-    )
-    # Five folds, which the first pass shares, and three fits that measure how much refitting matters.
-    assert (len(fits), result.admission.refitted) == (8, False)
-    assert result.admission.channels["c0"].earns_place

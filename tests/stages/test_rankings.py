@@ -67,7 +67,9 @@ def test_the_logit_finds_the_optimum_that_scipy_does():
         chosen = (weights * np.column_stack([hit, ~hit.any(axis=1)])).sum(axis=1)
         return -choices.weight @ np.log(chosen / weights.sum(axis=1)) + b @ b / 2
 
-    assert most_probable(choices, np.zeros(4), np.eye(4)) == approx(minimize(loss, np.zeros(4)).x, abs=5e-3)
+    assert most_probable(choices, np.zeros(4), np.eye(4)).coefficients == approx(
+        minimize(loss, np.zeros(4)).x, abs=5e-3
+    )
 
 
 def simulated_similarities(*arguments):

@@ -1,20 +1,11 @@
 """Does each channel earn its place?"""
 
-from collections.abc import Iterator
-
 import numpy as np
 from pydantic import Field
 
-from casmi_spec.core.arrays import Floats
 from casmi_spec.core.defaults import ALPHA, NULL_DRAWS
-from casmi_spec.core.progress import tracked
 from casmi_spec.core.results import Record
-from casmi_spec.evaluation.crossfit import cross_fit
 from casmi_spec.evaluation.diagnostics.base import Diagnostic, Subject
-from casmi_spec.evaluation.diagnostics.stand_ins import can_stand_in, costs_with_stand_ins
-
-# Fitting the posterior again without each channel takes time that grows with the cube of their number.
-_MOST_CHANNELS_REFITTED = 10
 
 
 class ChannelWorth(Record):
@@ -29,16 +20,12 @@ class ChannelWorth(Record):
 
 class Admission(Diagnostic):
     channels: dict[str, ChannelWorth]
-    refitted: bool = Field(
-        description="True if the policy was fitted and run again without each channel. False if there were too "
-        "many channels for that, and each one's evidence was replaced by what the others predict of it."
-    )
 
 
 def admission(subject: Subject) -> Admission:
     sample, alone = subject.sample, subject.alone
-    refitted = len(alone) <= _MOST_CHANNELS_REFITTED or not can_stand_in(subject.policy)
-    costs = list(costs_by_refitting(subject) if refitted else costs_with_stand_ins(subject))
+    without = subject.folds.joined([fit.without_each_channel for fit in subject.fits])
+    costs = list(subject.scored.outcome.expected - without)
     floors = np.quantile(sample.sign_flips(costs, NULL_DRAWS, subject.seed), 1 - ALPHA, axis=1)
     listers = np.sum([own.in_pool for own in alone.values()], axis=0)
     runner_up = np.sort([np.zeros(len(sample)), *(own.expected for own in alone.values())], axis=0)[-2]
@@ -60,15 +47,4 @@ def admission(subject: Subject) -> Admission:
             f"No loss can be shown from leaving out {'any one of ' if len(idle) > 1 else ''}{named}. If you "
             "want fewer channels, drop one at a time and diagnose again, as they may be covering for each other."
         )
-    return Admission(channels=channels, refitted=refitted, concern=bool(idle), verdict=verdict)
-
-
-def costs_by_refitting(subject: Subject) -> Iterator[Floats]:
-    training, search = subject.training, subject.training.search
-    everywhere = np.ones(search.pool.n_molecules, dtype=bool)
-    for channel in tracked(search.channels, "channels"):
-        silenced = (each.switched_off(everywhere) if each is channel else each for each in search.channels)
-        (without,) = cross_fit(
-            [subject.policy], training.on(search.with_channels(silenced)), subject.n_folds, subject.seed
-        )
-        yield subject.scored.outcome.expected - without.outcome.expected
+    return Admission(channels=channels, concern=bool(idle), verdict=verdict)

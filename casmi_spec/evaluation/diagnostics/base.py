@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from casmi_spec.core.arrays import Bools, Floats, group_sum
+from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.declarations import ROLES
-from casmi_spec.evaluation.crossfit import Scored, join_folds, refits, score_fitted
+from casmi_spec.evaluation.crossfit import Scored, join_folds, outcome_under, refits, score_fitted
 from casmi_spec.metric.ties import Outcome
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy, unfitted
@@ -35,6 +36,8 @@ class FoldFit(NamedTuple):
     test: Training
     policy: Fitted
     first_pass: Fitted
+    without_each_channel: Floats
+    """[channel, molecule]: the expected reciprocal rank when the policy is fitted and run without the channel."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +58,25 @@ class Subject:
 
     @cached_property
     def fits(self) -> list[FoldFit]:
-        policies = self.policy, first_pass_of(self.policy)
-        return list(
-            self.training.out_of_fold(
-                self.folds.held_out(),
-                lambda train: [fit_policy(policy, train) for policy in policies],
-                lambda models, test: FoldFit(test, *models),
+        names = [channel.name for channel in self.training.search.channels]
+
+        def fit(train: Training) -> list[Fitted]:
+            models = [fit_policy(policy, train) for policy in (self.policy, first_pass_of(self.policy))]
+            for name in names:
+                models.append(fit_policy(self.policy, train.refitting().on(train.search.silenced(name))))
+                advance(1)
+            return models
+
+        def tested(models: list[Fitted], test: Training) -> FoldFit:
+            whole, first_pass, *without = models
+            outcomes = (
+                outcome_under(model, test.on(test.search.silenced(name)))
+                for name, model in zip(names, without, strict=True)
             )
-        )
+            return FoldFit(test, whole, first_pass, np.array([each.expected for each in outcomes]))
+
+        with progress("cross-fitting", len(self.folds) * len(names)) as advance:
+            return list(self.training.out_of_fold(self.folds.held_out(), fit, tested))
 
     @cached_property
     def scored(self) -> Scored:

@@ -124,6 +124,5 @@ def _fitted(train: Training, features: Floats) -> Floats:
         hit=train.hit[rows],
         weight=train.sample.weight[molecules],
     )
-    return most_probable(
-        choices, np.zeros(len(features)), _COEFFICIENT_VARIANCE * np.eye(len(features))
-    ).round(6)
+    variances = _COEFFICIENT_VARIANCE * np.eye(len(features))
+    return most_probable(choices, np.zeros(len(features)), variances).coefficients.round(6)

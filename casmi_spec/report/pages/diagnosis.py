@@ -125,12 +125,10 @@ def _admission(result: Diagnosis) -> Iterator[Block]:
         ],
         name="admission",
     )
-    estimated = " With so many channels, the losses are estimated without fitting the policy again."
     yield Text(
         "A channel earns its place if more is lost without it than chance allows. The next column is the share of "
         "molecules whose answer no other channel lists. The last is the MRR that it would add if, for each molecule, "
-        "one could pick the single channel that ranks the answer best; combining channels can gain more than that."
-        + ("" if result.admission.refitted else estimated),
+        "one could pick the single channel that ranks the answer best; combining channels can gain more than that.",
         "note",
     )
 

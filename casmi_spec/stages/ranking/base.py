@@ -42,10 +42,13 @@ class Ranker(Stage):
 
     def weight(self, channel: Channel) -> Floats:
         """For each molecule: the declared weight times what the gates made of it."""
+        return channel.weight * self._declared_weight(channel)
+
+    def _declared_weight(self, channel: Channel) -> float:
         named = (
             w for name, w in self.weights.items() if name == channel.rule.role or matches(channel.name, name)
         )
-        return channel.weight * next(named, 1.0)
+        return next(named, 1.0)
 
     def weighted_evidence(self, channel: Channel, search: Search) -> Floats:
         return self.evidence(channel, search) * self.weight(channel)[search.pool.molecule]

@@ -3,7 +3,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from casmi_spec.core.arrays import Floats, group_sum, ratio, renumbering
+from casmi_spec.core.arrays import Bools, Floats, group_sum, ratio
 from casmi_spec.stages.base import PolicyPart, fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking.base import Ranker, finished
@@ -80,7 +80,9 @@ class CalibratedMerge(Ranker):
         return True
 
     def learn(self, training: Training) -> Self:
-        curves = {channel.name: _curve(channel, training) for channel in training.search.channels}
+        curves = {
+            each.name: each.once(_curve, training.hit, training.weight) for each in training.search.channels
+        }
         merged = self.having(learned=MergeFit(channels=curves, pooling=None))._merged(training.search)
         return self.having(learned=MergeFit(channels=curves, pooling=_pooling(merged, training)))
 
@@ -116,20 +118,18 @@ def _log_total(merged: Floats, search: Search) -> Floats:
     return np.log(np.maximum(total, _LEAST))
 
 
-def _curve(channel: Channel, training: Training) -> Curve:
+def _curve(channel: Channel, is_hit: Bools, molecule_weight: Floats) -> Curve:
     from scipy.optimize import isotonic_regression
 
     if not len(channel.score):
         return Curve(scores=[0.0], probabilities=[0.0])
     scores, index = np.unique(channel.score, return_inverse=True)
-    weight = training.weight[channel.molecule]
+    weight, hit = molecule_weight[channel.molecule], is_hit[channel.candidate]
     totals = np.maximum(np.bincount(index, weight), _LEAST)
-    fit = isotonic_regression(
-        np.bincount(index, weight * training.hit[channel.candidate]) / totals, weights=totals
-    )
+    fit = isotonic_regression(np.bincount(index, weight * hit) / totals, weights=totals)
     corners = np.unique(np.concatenate([fit.blocks[:-1], fit.blocks[1:] - 1]))
     leads = channel.score == channel.top[channel.molecule]
-    hit_rate = (weight * training.hit[channel.candidate])[leads].sum() / max(weight[leads].sum(), _LEAST)
+    hit_rate = (weight * hit)[leads].sum() / max(weight[leads].sum(), _LEAST)
     return Curve(
         scores=scores[corners].tolist(),
         probabilities=fit.x[corners].tolist(),
@@ -140,17 +140,13 @@ def _curve(channel: Channel, training: Training) -> Curve:
 def _pooling(merged: Floats, training: Training) -> Pooling:
     """A curve knows nothing of a candidate's rivals, so the merged values alone are no probabilities."""
     search = training.search
-    rows, molecules = search.admitted, search.size > 0
-    choices = Choices(
-        molecule=renumbering(molecules)[search.pool.molecule[rows]],
-        inside=np.log(merged[rows])[None],
-        outside=np.array([np.ones(len(molecules)), _log_total(merged, search)])[:, molecules],
-        inside_offset=finished(np.zeros(len(rows)), search)[rows],
-        outside_offset=np.zeros(int(molecules.sum())),
-        hit=training.hit[rows],
-        weight=training.weight[molecules],
+    ones = np.ones(search.pool.n_molecules)
+    choices = Choices.of(
+        training,
+        inside=np.log(merged[search.admitted])[None],
+        outside=np.array([ones, _log_total(merged, search)]),
+        offsets=(finished(np.zeros(len(merged)), search), np.zeros(len(ones))),
     )
-    power, outside, outside_power = (
-        most_probable(choices, _POOLING_MEAN, _POOLING_VARIANCE).round(_DECIMALS).tolist()
-    )
+    optimum = most_probable(choices, _POOLING_MEAN, _POOLING_VARIANCE)
+    power, outside, outside_power = optimum.coefficients.round(_DECIMALS).tolist()
     return Pooling(power=max(power, _LEAST_POWER), outside=outside, outside_power=outside_power)

@@ -4,19 +4,37 @@ Newton's method converges in a few steps here, in less time than importing SciPy
 That import alone is about half of all the time that a warm `evaluate` is allowed.
 """
 
+import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from casmi_spec.core.arrays import Bools, Floats, Ints, group_reduce, group_sum, run_starts
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_reduce, group_sum, renumbering, run_starts
 from casmi_spec.core.errors import log
+from casmi_spec.stages.training import Training
 
 _MOST_STEPS = 50
-_TOLERANCE = 1e-7
+TOLERANCE = 1e-7
 _BLOCK_ROWS = 2**12
-_THREADS = ThreadpoolController()
+
+
+@cache
+def _blas(has_scipy: bool) -> ThreadpoolController:
+    """Finding the libraries is slow, so it is done again only when SciPy has brought its own."""
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """The products here are too thin for threads to help, and spinning threads cripple a busy machine."""
+    limit: AbstractContextManager[object] = _blas("scipy.linalg" in sys.modules).limit(
+        limits=1, user_api="blas"
+    )
+    return limit
 
 
 def normalised(molecule: Ints, inside: Floats, outside: Floats) -> tuple[Floats, Floats]:
@@ -41,10 +59,28 @@ class Choices:
     hit: Bools
     weight: Floats
 
+    @classmethod
+    def of(
+        cls, training: Training, inside: Floats, outside: Floats, offsets: tuple[Floats, Floats]
+    ) -> "Choices":
+        """Among the admitted candidates. `inside` has a column for each of those; the rest covers the whole pool."""
+        search = training.search
+        rows, molecules = search.admitted, search.size > 0
+        return cls(
+            molecule=renumbering(molecules)[search.pool.molecule[rows]].astype(np.intp),
+            inside=inside,
+            outside=outside[:, molecules],
+            inside_offset=offsets[0][rows],
+            outside_offset=offsets[1][molecules],
+            hit=training.hit[rows],
+            weight=training.weight[molecules],
+        )
+
     def _blocks(self) -> Iterator[slice]:
         return (slice(start, start + _BLOCK_ROWS) for start in range(0, len(self.molecule), _BLOCK_ROWS))
 
-    def _shares(self) -> tuple[Floats, Floats]:
+    @cached_property
+    def observed(self) -> tuple[Floats, Floats]:
         """How much of its molecule's observation each option is. Several right answers share it."""
         n_hits = group_sum(self.molecule, self.hit, len(self.weight))
         return self.hit * (self.weight / np.maximum(n_hits, 1))[self.molecule], self.weight * (n_hits == 0)
@@ -56,59 +92,66 @@ class Choices:
         return normalised(self.molecule, inside + self.inside_offset, outside + self.outside_offset)
 
     def log_likelihood(self, inside: Floats, outside: Floats) -> float:
-        observed_inside, observed_outside = self._shares()
+        observed_inside, observed_outside = self.observed
         return float(observed_inside @ inside + observed_outside @ outside)
 
     def derivatives(self, inside: Floats, outside: Floats) -> tuple[Floats, Floats]:
         """The gradient and the negated Hessian, given the log probabilities."""
         split, chance, chance_outside = len(self.inside), np.exp(inside), np.exp(outside)
-        observed_inside, observed_outside = self._shares()
+        observed_inside, observed_outside = self.observed
         expected = np.zeros((split + len(self.outside), len(self.weight)))
         second = np.zeros((len(expected),) * 2)
-        observed = np.zeros(len(expected))
+        root = np.sqrt(chance * self.weight[self.molecule])
         for block in self._blocks():
-            features, owner = self.inside[:, block].astype(float), self.molecule[block]
-            weighted, starts = features * chance[block], np.flatnonzero(run_starts(owner))
-            expected[:split, owner[starts]] += np.add.reduceat(weighted, starts, axis=1)
-            second[:split, :split] += (weighted * self.weight[owner]) @ features.T
-            observed[:split] += features @ observed_inside[block]
+            features, owner = self.inside[:, block], self.molecule[block]
+            starts = np.flatnonzero(run_starts(owner))
+            expected[:split, owner[starts]] += np.add.reduceat(features * chance[block], starts, axis=1)
+            # A matrix times its own transpose takes half the work of any other product.
+            scaled = features * root[block]
+            second[:split, :split] += scaled @ scaled.T
         expected[split:] = self.outside * chance_outside
         second[split:, split:] = (expected[split:] * self.weight) @ self.outside.T
-        observed[split:] = self.outside @ observed_outside
+        observed = np.append(
+            self.inside[:, self.hit] @ observed_inside[self.hit], self.outside @ observed_outside
+        )
         return observed - expected @ self.weight, second - (expected * self.weight) @ expected.T
 
 
-def most_probable(choices: Choices, mean: Floats, covariance: Floats, start: Floats | None = None) -> Floats:
-    """The coefficients that maximise likelihood times prior. A `start` near them saves steps."""
-    # The products here are too thin for threads to help, and spinning threads cripple a busy machine.
-    with _THREADS.limit(limits=1, user_api="blas"):
-        return _newton(choices, mean, covariance, mean if start is None else start)
+class Optimum(NamedTuple):
+    coefficients: Floats
+    curvature: Floats
+    """The negated Hessian of the log likelihood there."""
 
 
-def _newton(choices: Choices, mean: Floats, covariance: Floats, start: Floats) -> Floats:
+def most_probable(choices: Choices, mean: Floats, covariance: Floats) -> Optimum:
+    """The coefficients that maximise likelihood times prior."""
+    with one_thread():
+        return _newton(choices, mean, covariance)
+
+
+def _newton(choices: Choices, mean: Floats, covariance: Floats) -> Optimum:
     precision = np.linalg.inv(covariance)
 
     def assess(coefficients: Floats) -> tuple[float, tuple[Floats, Floats]]:
         logs = choices.log_probabilities(coefficients)
-        return choices.log_likelihood(*logs) - float(
-            (coefficients - mean) @ precision @ (coefficients - mean)
-        ) / 2, logs
+        moved = coefficients - mean
+        return choices.log_likelihood(*logs) - float(moved @ precision @ moved) / 2, logs
 
     if not len(choices.molecule):
-        return mean
-    coefficients = start
+        return Optimum(mean, np.zeros_like(covariance))
+    coefficients = mean
     objective, logs = assess(coefficients)
     for _ in range(_MOST_STEPS):
         gradient, curvature = choices.derivatives(*logs)
         gradient = gradient - precision @ (coefficients - mean)
         step = np.linalg.solve(curvature + precision, gradient)
-        if gradient @ step < _TOLERANCE:
-            return coefficients
-        while (trial := assess(coefficients + step))[0] < objective and gradient @ step > _TOLERANCE:
+        if gradient @ step < TOLERANCE:
+            return Optimum(coefficients, curvature)
+        while (trial := assess(coefficients + step))[0] < objective and gradient @ step > TOLERANCE:
             step /= 2
         coefficients, (objective, logs) = coefficients + step, trial
     log.warning(
         f"a fit did not converge in {_MOST_STEPS} steps, so its ranking and probabilities may be poor; look for "
         "extreme `weights` or boosts in the policy"
     )
-    return coefficients
+    return Optimum(coefficients, curvature)

@@ -35,8 +35,12 @@ def log_prior(search: Search, weights: Floats, coverage: Sequence[float]) -> tup
     """For each candidate, and for each molecule's "not in the pool"."""
     pool = search.pool
     inside, outside = np.zeros(pool.n_candidates), np.ones(pool.n_molecules)
+    by_role = {
+        role: search.listed_by(each for each in search.channels if each.rule.role == role)
+        for role in SEARCHES
+    }
     for index, covered in enumerate(coverage):
-        proposed = search.listed_by(each for each in search.channels if SEARCHES[each.rule.role][index])
+        proposed = np.any([listed for role, listed in by_role.items() if SEARCHES[role][index]], axis=0)
         count = np.bincount(pool.molecule[proposed], minlength=pool.n_molecules)
         mass = weights[:, index] * covered * (count > 0)
         inside += ratio(mass, count)[pool.molecule] * proposed

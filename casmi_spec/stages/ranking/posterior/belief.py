@@ -15,6 +15,7 @@ from casmi_spec.stages.search import Search
 
 _POOL_TERM_VARIANCES = (9.0, 1.0, 1.0)
 _LIST_OUTSIDE_VARIANCE = 0.25
+_UNDECLARED = ListCoefficient()
 
 
 def starting_point(
@@ -24,12 +25,12 @@ def starting_point(
 
     With `shared`, the lists of a role share each declared start; otherwise each list gets the whole of it.
     """
-    units = {each.name: measured(each) for each in lists}
+    units = {each.name: each.once(measured) for each in lists}
     shares = starting_shares(lists, units, search, terms.copies_from) if shared else np.ones(len(lists))
     channels = {
         each.name: units[each.name].having(
             candidate_terms={
-                term: round(terms.lists.get(term, ListCoefficient()).start * share, 6)
+                term: round(terms.lists.get(term, _UNDECLARED).start * share, 6)
                 for term in terms_for(each, terms.lists)
             }
         )
@@ -58,8 +59,9 @@ def covariance(
     that is held back, and what they move is the start's overall scale, which changes probabilities but hardly ranks.
     """
     cells = [(name, term) for name, each in start.channels.items() for term in each.candidate_terms]
-    owner, term = np.array(cells, dtype=str).reshape(-1, 2).T
-    declared = [terms.lists.get(each, ListCoefficient()) for _, each in cells]
+    names = np.array(cells, dtype=str).reshape(-1, 2).T
+    owner, term = (np.unique(each, return_inverse=True)[1] for each in names)
+    declared = [terms.lists.get(each, _UNDECLARED) for _, each in cells]
     strength = terms.strength_spread * np.array([each.start for each in declared])
     shared = np.array([each.shared_spread for each in declared])
     variances = [

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, ratio, scattered
+from casmi_spec.core.arrays import Floats, Ints, ratio, renumbering
 from casmi_spec.stages.channels import Channel
+from casmi_spec.stages.ranking.logit import one_thread
 from casmi_spec.stages.ranking.posterior.learned import Likelihood
 from casmi_spec.stages.ranking.posterior.list_terms import level
 from casmi_spec.stages.search import Search
@@ -31,14 +32,20 @@ def _correlations(lists: Sequence[Channel], units: Mapping[str, Likelihood], sea
 
     Levels are part of that, so two engines that give only top hits are not copies merely because they agree.
     """
-    said = []
-    for each in lists:
-        rows = each.rank <= search.cutoff
-        value = 1 / each.rank[rows] + level(each.score[rows], units[each.name])
-        said.append((each.candidate[rows], value - value.sum() / max(len(value), 1)))
-    products = np.zeros((len(lists),) * 2)
-    for index, (candidate, value) in enumerate(said):
-        dense = scattered(candidate, value, search.pool.n_candidates)
-        products[index] = [(dense[others] * theirs).sum() for others, theirs in said]
+    said = [each.once(_said, units[each.name], search.cutoff) for each in lists]
+    slotted = np.zeros(search.pool.n_candidates, dtype=bool)
+    for candidate, _ in said:
+        slotted[candidate] = True
+    column, values = renumbering(slotted), np.zeros((len(lists), np.count_nonzero(slotted)))
+    for row, (candidate, value) in zip(values, said, strict=True):
+        row[column[candidate]] = value
+    with one_thread():
+        products = values @ values.T
     size = np.sqrt(products.diagonal())
     return ratio(products, np.outer(size, size))
+
+
+def _said(channel: Channel, units: Likelihood, cutoff: int) -> tuple[Ints, Floats]:
+    rows = channel.rank <= cutoff
+    value = 1 / channel.rank[rows] + level(channel.score[rows], units)
+    return channel.candidate[rows], value - value.sum() / max(len(value), 1)

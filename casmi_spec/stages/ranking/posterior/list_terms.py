@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import get_args
 
 import numpy as np
 
-from casmi_spec.core.arrays import Floats, best_first, ratio
+from casmi_spec.core.arrays import Floats, best_first
 from casmi_spec.stages.channels import Channel, matches
 from casmi_spec.stages.ranking.posterior.declared import ListTerm
 from casmi_spec.stages.ranking.posterior.evidence import Evidence
@@ -37,10 +37,15 @@ def measured(channel: Channel) -> Likelihood:
 
 def level(scores: Floats, units: Likelihood) -> Floats:
     """From 0 to 1: the share of the engine's best scores, over all molecules, that each score beats."""
-    knots, which = np.unique(units.top_deciles, return_inverse=True)
-    shares = np.bincount(which, np.linspace(0, 1, len(which))) / np.bincount(which)
-    levels: Floats = np.interp(scores, knots, shares, left=0, right=1)
+    levels: Floats = np.interp(scores, *_level_curve(tuple(units.top_deciles)), left=0, right=1)
     return levels
+
+
+@lru_cache(maxsize=256)
+def _level_curve(deciles: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Deciles that are equal share the mean of their levels."""
+    knots, which = np.unique(deciles, return_inverse=True)
+    return knots, np.bincount(which, np.linspace(0, 1, len(which))) / np.bincount(which)
 
 
 def _closeness(channel: Channel, units: Likelihood) -> Floats:
@@ -83,32 +88,42 @@ def votes(lists: Sequence[Channel], search: Search) -> Floats:
     """For each candidate, its reciprocal ranks summed over the lists."""
     total = np.zeros(search.pool.n_candidates)
     for each in lists:
-        total[each.candidate] += (each.weight > 0)[each.molecule] / each.rank
+        counts = 1 if each.weight.all() else (each.weight > 0)[each.molecule]
+        np.add.at(total, each.candidate, counts / each.rank)
     return total
 
 
 def list_evidence(
-    lists: Sequence[Channel], likelihoods: Mapping[str, Likelihood], search: Search
+    lists: Sequence[Channel], likelihoods: Mapping[str, Likelihood], all_votes: Floats
 ) -> Iterator[Evidence]:
-    pool, all_votes = search.pool, cache(partial(votes, lists, search))
-
     def values(channel: Channel, term: ListTerm) -> Floats:
         if term != "agreement":
             return _VALUES[term](channel, likelihoods[channel.name])
         own = 1 / channel.rank
-        return own * (all_votes()[channel.candidate] - own) / max(len(likelihoods) - 1, 1)
+        return own * (all_votes[channel.candidate] - own) / max(len(likelihoods) - 1, 1)
 
-    def over_pool(channel: Channel, of_rows: Floats) -> Floats:
-        return search.centred(channel.dense(of_rows, pool.n_candidates)) * channel.weight[pool.molecule]
+    def weighted(channel: Channel, of_rows: Floats) -> Floats:
+        return of_rows if (channel.weight == 1).all() else of_rows * channel.weight[channel.molecule]
+
+    def source(channel: Channel, term: ListTerm) -> Channel | None:
+        return None if term == "agreement" else channel
 
     for each in lists:
-        coefficients = likelihoods[each.name].candidate_terms
-        yield Evidence(each.name, coefficients, partial(values, each), partial(over_pool, each))
+        yield Evidence(
+            each.name,
+            likelihoods[each.name].candidate_terms,
+            each.candidate,
+            values=partial(values, each),
+            for_candidates=partial(weighted, each),
+            source=partial(source, each),
+        )
 
 
 def outside_values(channel: Channel, units: Likelihood) -> Iterator[Floats]:
     """What the list says about "not in the pool", for each molecule."""
-    deviations = ratio(np.nan_to_num(channel.top - units.top_median), np.array(units.top_spread))
+    deviations = np.where(channel.length > 0, channel.top - units.top_median, 0) / (
+        units.top_spread or np.inf
+    )
     yield channel.weight * np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
     yield channel.weight * channel.found_nothing
 

@@ -1,6 +1,6 @@
 """Priors: what is known about a candidate apart from the spectrum, such as which databases list it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -59,13 +59,10 @@ def measured_prior(column: str, start: float, search: Search) -> PriorFit | None
 
 def prior_evidence(column: str, fit: PriorFit, search: Search) -> Evidence:
     make = _database_evidence if column == PRIOR_DATABASES else _number_evidence
-    return Evidence(column, fit.candidate_terms, *make(column, fit, search))
+    return make(column, fit, search)
 
 
-ValuesAndSpreading = tuple[Callable[[str], Floats], Callable[[Floats], Floats]]
-
-
-def _database_evidence(column: str, _: PriorFit, search: Search) -> ValuesAndSpreading:
+def _database_evidence(column: str, fit: PriorFit, search: Search) -> Evidence:
     """Its rows are the distinct sets of databases.
 
     Stating none has no term: it can mean that only a spectral library lists the candidate, which is no prior.
@@ -81,14 +78,18 @@ def _database_evidence(column: str, _: PriorFit, search: Search) -> ValuesAndSpr
             return np.log(np.maximum(counts, 1))
         return scattered(members.get(term.removeprefix(_IN), which[:0]), 1.0, len(counts))
 
-    return values, lambda of_sets: _among_stated(of_sets[which], stated, search)
+    def for_candidates(of_sets: Floats) -> Floats:
+        return _among_stated(of_sets[which], stated, search)[stated]
+
+    return Evidence(column, fit.candidate_terms, np.flatnonzero(stated), values, for_candidates)
 
 
-def _number_evidence(column: str, fit: PriorFit, search: Search) -> ValuesAndSpreading:
+def _number_evidence(column: str, fit: PriorFit, search: Search) -> Evidence:
     numbers, stated = _numbers(column, search)
     deviations = _among_stated(np.arcsinh(numbers / fit.unit), stated, search) / fit.deviation
-    value = np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
-    return lambda term: value if term == VALUE else stated * 1.0, search.centred
+    value = np.clip(deviations[stated], -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+    values = {VALUE: value, _STATED: np.ones(len(value))}
+    return Evidence(column, fit.candidate_terms, np.flatnonzero(stated), values.__getitem__, lambda own: own)
 
 
 def _among_stated(values: Floats, stated: Bools, search: Search) -> Floats:

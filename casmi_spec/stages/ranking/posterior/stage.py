@@ -5,16 +5,17 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from casmi_spec.core.arrays import Floats, group_sum, ratio, renumbering
+from casmi_spec.core.arrays import Floats, group_sum, ratio
 from casmi_spec.core.defaults import CLASS_PRIOR
 from casmi_spec.stages.base import fitted, learned_field
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.ranking import stone
 from casmi_spec.stages.ranking.base import Ranker, finished
-from casmi_spec.stages.ranking.logit import Choices, most_probable, normalised
+from casmi_spec.stages.ranking.logit import Choices, normalised
 from casmi_spec.stages.ranking.posterior import belief
 from casmi_spec.stages.ranking.posterior.declared import ABSOLUTE_TERMS, PosteriorTerms, relative_terms
-from casmi_spec.stages.ranking.posterior.evidence import Evidence
+from casmi_spec.stages.ranking.posterior.evidence import Evidence, summed
+from casmi_spec.stages.ranking.posterior.fitting import best_coefficients
 from casmi_spec.stages.ranking.posterior.learned import PosteriorFit
 from casmi_spec.stages.ranking.posterior.list_terms import joint_lists, list_evidence, outside_values, votes
 from casmi_spec.stages.ranking.posterior.priors import columns_in, is_optional, prior_evidence
@@ -83,7 +84,7 @@ class Posterior(Ranker):
     def prior_features(self, search: Search) -> Iterator[Floats]:
         """Each term of those priors, as one value for each candidate, centred in its pool."""
         for each in self._prior_evidence(self._priors_of(search), search):
-            yield from map(each.feature, each.coefficients)
+            yield from (each.feature(term, search) for term in each.coefficients)
 
     def without_priors(self) -> Self:
         """The same ranking with no prior. A fitted one keeps its other coefficients."""
@@ -94,32 +95,28 @@ class Posterior(Ranker):
 
     def learn(self, training: Training) -> Self:
         search, lists = training.search, self._lists(training.search)
-        start, rows, molecules = self._start(lists, search), search.admitted, search.size > 0
+        start, all_votes = self._start(lists, search), votes(lists, search)
         features = [
-            (each, term) for each in self._evidence(start, lists, search) for term in each.coefficients
+            (each, term)
+            for each in self._evidence(start, lists, search, all_votes)
+            for term in each.coefficients
         ]
-        inside = np.empty((len(features), int(rows.sum())), dtype=np.float32)
-        for index, (each, term) in enumerate(features):
-            inside[index] = each.feature(term)[rows]
         inside_offset, outside_offset = self._log_prior(search)
-        choices = Choices(
-            molecule=renumbering(molecules)[search.pool.molecule[rows]],
-            inside=inside,
-            outside=np.array(list(_outside_values(start, lists, search, outside_offset)))[:, molecules],
-            inside_offset=finished(inside_offset, search)[rows],
-            outside_offset=outside_offset[molecules],
-            hit=training.hit[rows],
-            weight=training.weight[molecules],
+        choices = Choices.of(
+            training,
+            inside=np.zeros((0, search.size.sum())),
+            outside=np.array(list(_outside_values(start, lists, search, outside_offset, all_votes))),
+            offsets=(finished(inside_offset, search), outside_offset),
         )
         columns, n_structures = columns_in(search.pool, self._terms.priors), training.sample.n_structures
         covariance = belief.covariance(self._terms, start, columns, n_structures)
-        coefficients = most_probable(choices, belief.as_vector(start), covariance).round(_DECIMALS)
-        return self.having(learned=belief.with_vector(start, coefficients))
+        coefficients = best_coefficients(training, features, choices, belief.as_vector(start), covariance)
+        return self.having(learned=belief.with_vector(start, coefficients.round(_DECIMALS)))
 
     def evidence(self, channel: Channel, search: Search) -> Floats:
         lists = self._lists(search)
-        every = list_evidence(lists, self._current(lists, search).channels, search)
-        weighted = next(each for each in every if each.name == channel.name).total()
+        every = list_evidence(lists, self._current(lists, search).channels, votes(lists, search))
+        weighted = summed((each for each in every if each.name == channel.name), search)
         return ratio(weighted, self.weight(channel)[search.pool.molecule])
 
     def contributions(self, search: Search) -> Iterator[tuple[str | None, str, Floats]]:
@@ -127,24 +124,22 @@ class Posterior(Ranker):
         lists = self._lists(search)
         fit = self._current(lists, search)
         yield None, "class_prior", search.centred(self._log_prior(search)[0] * search.admitted)
-        for each in list_evidence(lists, fit.channels, search):
+        for each in list_evidence(lists, fit.channels, votes(lists, search)):
             for term, coefficient in each.coefficients.items():
-                yield each.name, term, coefficient * each.feature(term)
+                yield each.name, term, coefficient * each.feature(term, search)
         for each in self._prior_evidence(fit, search):
-            yield each.name, each.name, each.total()
+            yield each.name, each.name, summed([each], search)
 
     def apply(self, search: Search) -> Scores:
         lists = self._lists(search)
         fit = self._current(lists, search)
         inside, outside = self._log_prior(search)
-        total = np.zeros(search.pool.n_candidates)
-        for each in self._evidence(fit, lists, search):
-            total += each.total()
-        inside = finished(inside + total, search)
+        all_votes = votes(lists, search)
+        inside = finished(inside + summed(self._evidence(fit, lists, search, all_votes), search), search)
         if self.learned is None:
             return Scores(inside)
         weights = [*fit.pool_terms, *(w for each in lists for w in fit.channels[each.name].outside_terms)]
-        terms = zip(weights, _outside_values(fit, lists, search, outside), strict=True)
+        terms = zip(weights, _outside_values(fit, lists, search, outside, all_votes), strict=True)
         inside, outside = normalised(
             search.pool.molecule, inside, outside + sum(weight * term for weight, term in terms)
         )
@@ -158,7 +153,8 @@ class Posterior(Ranker):
         """The channels and their joint lists, each with its whole weight."""
         # A channel is kept as it is where it can be, as it remembers its ranks.
         channels = [
-            replace(each, weight=self.weight(each)) if self.weights else each for each in search.channels
+            each if self._declared_weight(each) == 1 else replace(each, weight=self.weight(each))
+            for each in search.channels
         ]
         joint = joint_lists(channels, self._terms.same_scale, search)
         return [
@@ -177,8 +173,10 @@ class Posterior(Ranker):
     def _priors_of(self, search: Search) -> PosteriorFit:
         return self.learned or self._start([], search)
 
-    def _evidence(self, fit: PosteriorFit, lists: Sequence[Channel], search: Search) -> Iterator[Evidence]:
-        yield from list_evidence(lists, fit.channels, search)
+    def _evidence(
+        self, fit: PosteriorFit, lists: Sequence[Channel], search: Search, all_votes: Floats
+    ) -> Iterator[Evidence]:
+        yield from list_evidence(lists, fit.channels, all_votes)
         yield from self._prior_evidence(fit, search)
 
     def _prior_evidence(self, fit: PosteriorFit, search: Search) -> Iterator[Evidence]:
@@ -192,14 +190,14 @@ class Posterior(Ranker):
 
 
 def _outside_values(
-    fit: PosteriorFit, lists: Sequence[Channel], search: Search, log_prior: Floats
+    fit: PosteriorFit, lists: Sequence[Channel], search: Search, log_prior: Floats, all_votes: Floats
 ) -> Iterator[Floats]:
     yield np.ones(search.pool.n_molecules)
     yield np.log(np.maximum(search.size, 1) / search.cutoff)
     yield log_prior
     if fit.support is not None:
         # The lists' terms are centred in each pool, which would leave a pool of one with no evidence at all.
-        total = group_sum(search.pool.molecule, votes(lists, search), search.pool.n_molecules)
+        total = group_sum(search.pool.molecule, all_votes, search.pool.n_molecules)
         yield ratio(total, search.size) / np.sqrt(max(len(fit.channels), 1))
     for each in lists:
         yield from outside_values(each, fit.channels[each.name])
