@@ -23,7 +23,7 @@ _CRASHED = 3
 _INTERRUPTED = 130
 _READER_GONE = 141
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_ALLOCATIONS_A_COLLECTION = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _say(message: str) -> None:
@@ -97,7 +97,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Imports make many objects and no garbage, and at exit nothing needs collecting.
-    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Windows console cannot show every id.

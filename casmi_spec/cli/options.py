@@ -39,6 +39,10 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def files(name: str, what: str, required: bool = False) -> Callable[[F], F]:
+    return click.option(name, cls=Several, type=INPUT, required=required, metavar="FILE...", help=what)
+
+
 def output(what: str) -> Callable[[F], F]:
     return click.option("-o", "--output", type=OUTPUT, required=True, help=f"Where to write {what}.")
 
@@ -49,14 +53,10 @@ policy = click.option(
     help=f"A policy file, or the name of a shipped policy.  [default: {defaults.POLICY}]",
 )
 model = click.option("--model", type=INPUT, help="Instead of a policy, a model that `fit` wrote.")
-candidates = click.option(
-    "--candidates",
-    cls=Several,
-    type=INPUT,
-    metavar="FILE...",
-    help="The engines' scored candidates, as files or globs.",
-)
-truth = click.option("--truth", type=INPUT, help="A table of the answers, with molecule_id and smiles.")
+candidates = files("--candidates", "The engines' scored candidates, as files or globs.")
+_TRUTH = "A table of the answers, with molecule_id and smiles."
+truth = click.option("--truth", type=INPUT, help=_TRUTH)
+required_truth = click.option("--truth", type=INPUT, required=True, help=_TRUTH)
 molecules = click.option(
     "--molecules",
     type=INPUT,
@@ -86,14 +86,14 @@ seed = click.option(
     type=click.IntRange(0),
     default=defaults.SEED,
     show_default=True,
-    help="The seed of the folds and of the resampling.",
+    help="The seed of all random draws. The same seed gives the same result.",
 )
 folds = click.option(
     "--folds",
     type=click.IntRange(2),
     default=defaults.FOLDS,
     show_default=True,
-    help="The number of folds into which the known answers are divided.",
+    help="Into how many parts, called folds, the molecules with known answers are divided.",
 )
 metric = click.option(
     "--metric",
@@ -106,14 +106,14 @@ ppm = click.option(
     type=click.FloatRange(0),
     default=defaults.MASS_PPM,
     show_default=True,
-    help="Half the mass window's width, in ppm.",
+    help="How far an m/z may be from the precursor's, in ppm.",
 )
 floor_mda = click.option(
     "--floor-mda",
     type=click.FloatRange(0),
     default=defaults.MASS_FLOOR_MDA,
     show_default=True,
-    help="The least half-width of the mass window, in mDa.",
+    help="The mass error that is allowed however light the precursor is, in mDa.",
 )
 ranks = click.option("--ranks", is_flag=True, help="Also give each molecule's rank.")
 other_channels = click.option(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from casmi_spec.cli.options import INPUT, OUTPUT, Several
-from casmi_spec.core.errors import CheckFailedError, printable
+from casmi_spec.core.errors import CheckFailedError
 from casmi_spec.core.files import refuse_overwrite
 from casmi_spec.core.settings import settings
 
@@ -36,10 +37,14 @@ class Command(click.Command):
                 type=OUTPUT,
                 help="Also write the report's figures: an .svg, .pdf or .png file for each.",
             ),
-            click.Option(["--jobs"], type=click.IntRange(1), help="Processes to use.  [default: all cores]"),
+            click.Option(
+                ["--jobs"], type=click.IntRange(1), help="How many processes to use.  [default: all cores]"
+            ),
             click.Option(["--no-cache"], is_flag=True, help="Neither read nor write the cache."),
             click.Option(
-                ["--allow-other-rdkit"], is_flag=True, help="Accept another RDKit; the signature says so."
+                ["--allow-other-rdkit"],
+                is_flag=True,
+                help="Go on with another release of RDKit. The result then says so.",
             ),
         ]
 
@@ -71,6 +76,7 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         inputs, outputs = list(self._paths(ctx, INPUT)), list(self._paths(ctx, OUTPUT))
         refuse_overwrite(outputs, inputs)
+        before = {path: _stamp(path) for path in outputs}
         reports = _checked_reports(*(ctx.params.pop(name) for name in ("html", "table", "figure")))
         as_json, jobs, no_cache, other_rdkit = (
             ctx.params.pop(name) for name in ("as_json", "jobs", "no_cache", "allow_other_rdkit")
@@ -82,11 +88,14 @@ class Command(click.Command):
                 result = failure.result
         # An argument such as FORMAT:PATH is not itself the file that was read.
         inputs += getattr(result, "paths", ())
+        # A result that has an `output` names it in its own verdict.
+        named = getattr(result, "output", None)
+        written = [path for path in outputs if _stamp(path) != before[path] and path != named]
         for path in reports:
-            _save(result, path, keep=[*inputs, *(other for other in outputs if other != path)])
+            written += _saved(result, path, keep=[*inputs, *(other for other in outputs if other != path)])
         # A reader that stops early, as `head` does, changes no verdict.
         with suppress(BrokenPipeError):
-            _print(result, as_json)
+            _print(result, as_json, written)
         ctx.exit(0 if getattr(result, "passed", True) else 1)
 
 
@@ -103,20 +112,27 @@ def _checked_reports(html: str | None, table: str | None, figure: str | None) ->
     return [path for path, _ in wanted]
 
 
-def _save(result: "Result", path: str, keep: list[str]) -> None:
+def _stamp(path: str) -> tuple[int, int] | None:
+    """It changes when the file is written, which an output of a failed check may not be."""
+    if not Path(path).exists():
+        return None
+    status = Path(path).stat()
+    return status.st_ino, status.st_mtime_ns
+
+
+def _saved(result: "Result", path: str, keep: list[str]) -> list[str]:
     from casmi_spec.report.export import save_report
 
-    if len(written := save_report(result, path, keep=keep)) > 1:
-        click.echo(printable(f"wrote {', '.join(map(str, written))}"), err=True)
+    return [str(each) for each in save_report(result, path, keep=keep)]
 
 
-def _print(result: "Result", as_json: bool) -> None:
+def _print(result: "Result", as_json: bool, written: list[str]) -> None:
     if as_json:
         click.echo(result.model_dump_json(by_alias=True).encode())
     else:
-        from casmi_spec.report.terminal import show
+        from casmi_spec.report.terminal import show_ending_with
 
-        show(result)
+        show_ending_with(result, [f"Wrote {', '.join(written)}."] if written else [])
 
 
 class Group(click.Group):

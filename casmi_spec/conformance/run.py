@@ -112,7 +112,8 @@ def _check_scores(words: list[str], timeout: float) -> Verdict:
         ):
             try:
                 for finished in pool.map(run, cases):
-                    answers += [_answer(finished)] if finished else []
+                    if finished:
+                        answers.append(_answer(finished))
                     advance(1)
             finally:
                 stop.set()

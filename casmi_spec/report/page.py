@@ -15,8 +15,6 @@ from casmi_spec.core.results import Interval, Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_NAMES = 30
-
 
 class Number(str):
     """A cell's text, with the value and the interval behind it, which DataFrames and saved tables hold."""
@@ -131,17 +129,6 @@ def page_of(result: Result) -> Page:
     return page
 
 
-def fields_of(result: Result) -> dict[str, Cell]:
-    """The fields that hold one value, and those that hold a value for each of several names."""
-    fields: dict[str, object] = {}
-    for field, value in result.model_dump(exclude={"signature"}).items():
-        if isinstance(value, dict) and len(value) <= _MOST_NAMES:
-            fields |= {f"{field}: {key}": item for key, item in value.items()}
-        else:
-            fields[field] = value
-    return {name: value for name, value in fields.items() if isinstance(value, str | int | float | None)}
-
-
 def by_name(page: Page, kind: type[Named]) -> dict[str, Named]:
     """A page's tables or charts, under distinct names that are safe in a file's name."""
     named: dict[str, Named] = {}
@@ -171,7 +158,7 @@ def signed(value: float) -> Number:
 
 
 def p_value(p: float) -> Number:
-    return Number("<0.0001" if p < 0.0001 else f"{p:.4f}", p)
+    return Number("<0.0001" if round(p, 4) == 0 else f"{p:.4f}", p)
 
 
 def band(low: float, high: float) -> Number:
@@ -179,7 +166,7 @@ def band(low: float, high: float) -> Number:
 
 
 def span(ci: Interval | None, sign: str = "") -> Number | None:
-    return None if ci is None else Number(f"{ci[0]:{sign}.4f} to {ci[1]:{sign}.4f}", ci=ci)
+    return None if ci is None else Number(" to ".join(f"{end:{sign}z.4f}" for end in ci), ci=ci)
 
 
 def estimate(value: float | None, ci: Interval | None, spec: str = ".3f") -> Number | None:

@@ -9,17 +9,30 @@ import pyarrow as pa
 from casmi_spec.core.errors import CasmiSpecError, InputError, suggestion
 from casmi_spec.core.results import CarriedTables, Result
 from casmi_spec.io.layout import distinct_names
-from casmi_spec.report.page import Cell, Number, PageTable, by_name, fields_of, page_of
+from casmi_spec.report.page import Cell, Number, PageTable, by_name, page_of
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MOST_NAMES = 30
 
 
 def report_tables(result: Result) -> dict[str, pa.Table]:
     """The tables of the result's page or, if it has none, one row of the result's plain fields."""
     if shown := by_name(page_of(result), PageTable):
         return {name: _data_of(table) for name, table in shown.items()}
-    return {"summary": pa.table({name: [value] for name, value in fields_of(result).items()})}
+    return {"summary": pa.table({name: [value] for name, value in _fields(result).items()})}
+
+
+def _fields(result: Result) -> dict[str, Cell]:
+    """The fields that hold one value, and those that hold a value for each of several names."""
+    fields: dict[str, object] = {}
+    for field, value in result.model_dump(exclude={"signature"}).items():
+        if isinstance(value, dict) and len(value) <= _MOST_NAMES:
+            fields |= {f"{field}: {key}": item for key, item in value.items()}
+        else:
+            fields[field] = value
+    return {name: value for name, value in fields.items() if isinstance(value, str | int | float | None)}
 
 
 def table_names(result: Result, carried: CarriedTables) -> list[str]:
@@ -27,15 +40,15 @@ def table_names(result: Result, carried: CarriedTables) -> list[str]:
 
 
 def table_named(result: Result, carried: CarriedTables, name: str | None) -> pa.Table:
-    name = chosen_name(name, table_names(result, carried))
-    table = carried.made(name) if name in carried.tables else report_tables(result)[name]
-    return table if isinstance(table, pa.Table) else pa.table(dict(table))
-
-
-def chosen_name(name: str | None, names: list[str]) -> str:
-    if name is not None and name not in names:
-        raise InputError(f"this result has no table {name!r}; {suggestion(name, names)}")
-    return name or names[0]
+    if name is None:
+        name = next(iter(carried.tables), None)
+    if name is not None and name in carried.tables:
+        table = carried.made(name)
+        return table if isinstance(table, pa.Table) else pa.table(dict(table))
+    shown = report_tables(result)
+    if name is not None and name not in shown:
+        raise InputError(f"this result has no table {name!r}; {suggestion(name, [*carried.tables, *shown])}")
+    return shown[name or next(iter(shown))]
 
 
 def frame_of(table: pa.Table) -> "pd.DataFrame":

@@ -37,22 +37,34 @@ def show(result: Result) -> None:
     Args:
         result: What any function of this package returned.
     """
+    show_ending_with(result, [])
+
+
+def show_ending_with(result: Result, remarks: Iterable[str]) -> None:
     console = _Console(highlight=False, emoji=False, markup=False)
     if not console.is_terminal:
         console.width = _WIDTH_WHEN_PIPED
     after_table = False
+
+    def say(text: str, tone: str) -> None:
+        # Other lines may hold a command or a path to copy, which a line break would spoil.
+        between_words = tone == "note" and console.is_terminal
+        console.print(Styled(printable(text), _STYLES[tone]), soft_wrap=not between_words)
+
     for block in page_of(result).blocks:
         if isinstance(block, Text):
             console.line(after_table or block.tone == "heading")
-            console.print(Styled(printable(block.text), _STYLES[block.tone]), soft_wrap=True)
+            say(block.text, block.tone)
             after_table = False
         elif isinstance(block, PageTable) and not block.folded:
             if block.title:
-                console.print(Styled(f"\n{printable(block.title)}", "bold"), soft_wrap=True)
+                say(f"\n{block.title}", "headline")
             console.print(_table(block, console.width))
             if block.note:
-                console.print(Styled(f"\n{printable(block.note)}", _STYLES["note"]), soft_wrap=True)
+                say(f"\n{block.note}", "note")
             after_table = True
+    for remark in remarks:
+        say(f"\n{remark}", "plain")
     console.print(Styled(f"\n{result.signature}", "dim"), soft_wrap=True)
 
 
@@ -61,12 +73,7 @@ def _table(block: PageTable, width: int) -> Table:
     if sum(_longest_word(column) + _GAP for column in zip(*rows, strict=True)) > width:
         # An interval is parted at its hyphen, so that no number is.
         rows = [[re.sub(r" (\([\d.]+-)([\d.]+\))$", r"\n\1\n\2", text) for text in row] for row in rows]
-    table = Table(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        padding=(0, 1, 0, 0),
-    )
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, name in enumerate(rows[0]):
         table.add_column(
             Styled(name), justify="right" if block.is_numeric(index) else "left", overflow="fold"

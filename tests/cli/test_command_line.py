@@ -62,6 +62,25 @@ def test_a_wrong_call_exits_with_2_and_says_why(cli, workdir, arguments, message
     assert message in ran.stderr
 
 
+@pytest.mark.parametrize(
+    ("arguments", "files"),
+    [
+        ("fit --policy v1 --candidates candidates.csv --truth truth.csv -o m.json", "m.json"),
+        ("apply --candidates candidates.csv -o a.csv --html a.html", "a.csv, a.html"),
+        ("score submission.csv --truth truth.csv --ranks --table t.csv", "t.csv, t.ranks.csv"),
+    ],
+)
+def test_a_report_names_the_files_that_were_written(cli, workdir, arguments, files):
+    assert f"Wrote {files}." in cli(*arguments.split()).stdout
+
+
+def test_a_file_that_was_left_alone_is_not_said_to_be_written(cli, workdir):
+    (workdir / "bad.csv").write_text("a,b\n1,2\n")
+    (workdir / "old.csv").write_text("old")
+    ran = cli("audit", "bad.csv", "--fix", "old.csv")
+    assert "Wrote" not in ran.stdout and (workdir / "old.csv").read_text() == "old"
+
+
 def test_candidates_takes_several_files(cli, workdir):
     for name in "abc":
         (workdir / f"{name}.csv").write_text("molecule_id,smiles,score\nm_001,CCO,1\n")

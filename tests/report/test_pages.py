@@ -75,6 +75,8 @@ def test_no_table_holds_numbers_as_text(study, example):
 
 def test_a_tiny_p_value_is_not_shown_as_zero():
     assert (p_value(2e-9), p_value(2e-9).value, p_value(0.0312)) == ("<0.0001", 2e-9, "0.0312")
+    # The least that 10,000 draws can give, which the verdict above the table writes as 0.0001.
+    assert p_value(1 / 10_001) == "0.0001"
 
 
 def test_an_explanation_opens_with_its_verdict_and_holds_whole_structures():

@@ -12,7 +12,11 @@ from casmi_spec.cli.runner import Command
 @options.output("the annotations, as .xlsx, .csv, .tsv or .parquet")
 @options.policy
 @options.model
-@click.option("--truth", type=options.INPUT, help="Known answers for some features: molecule_id, smiles.")
+@click.option(
+    "--truth",
+    type=options.INPUT,
+    help="A table of the known answers for some features, with molecule_id and smiles.",
+)
 @click.option(
     "--max-error",
     type=float,
@@ -20,7 +24,11 @@ from casmi_spec.cli.runner import Command
     help="Accept top hits so that on average at most this share is wrong, such as 0.1. It needs --truth.",
 )
 @click.option(
-    "--top", type=click.IntRange(1), default=5, show_default=True, help="Candidates for each feature."
+    "--top",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    help="How many candidates to list for each feature.",
 )
 @click.option("--cytoscape", type=options.OUTPUT, help="Also write one row for each feature, for Cytoscape.")
 @options.molecules

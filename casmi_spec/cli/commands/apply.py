@@ -5,12 +5,15 @@ import click
 import casmi_spec
 from casmi_spec.cli import options
 from casmi_spec.cli.runner import Command
+from casmi_spec.core.defaults import POLICY
 
 
 @click.command("apply", cls=Command)
 @click.option("--model", type=options.INPUT, help="A model that `fit` wrote.")
 @click.option(
-    "--policy", type=options.INPUT, help="Instead, a policy that can rank with no fit.  [default: v4]"
+    "--policy",
+    type=options.INPUT,
+    help=f"Instead of a model, a policy that can rank with no fit.  [default: {POLICY}]",
 )
 @options.candidates
 @options.molecules

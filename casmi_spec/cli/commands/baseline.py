@@ -15,23 +15,15 @@ from casmi_spec.core import defaults
 @click.option(
     "--library", type=options.INPUT, help="Reference spectra with their structures, in the same formats."
 )
-@click.option(
-    "--structures",
-    cls=options.Several,
-    type=options.INPUT,
-    metavar="FILE...",
-    help="Tables with a smiles column, or indexes of them, to take candidates from by mass.",
+@options.files(
+    "--structures", "Tables with a smiles column, or indexes of them, to take candidates from by mass."
 )
-@click.option(
-    "--candidates",
-    cls=options.Several,
-    type=options.INPUT,
-    metavar="FILE...",
-    help="Instead of --structures, another engine's lists to score.",
-)
+@options.files("--candidates", "Instead of --structures, another engine's lists to score.")
 @click.option("--expand", is_flag=True, help="Also score one-step analogues of the structures.")
 @click.option(
-    "--ids", type=options.INPUT, help="Expand only the molecules in this table, such as a rescue list."
+    "--ids",
+    type=options.INPUT,
+    help="Expand only the molecules in this table, such as the one that --flagged writes.",
 )
 @click.option(
     "--three-classes",

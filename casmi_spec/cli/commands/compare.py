@@ -15,31 +15,53 @@ def _standing(text: str) -> tuple[str, float]:
 
 @click.command("compare", cls=Command)
 @click.option(
-    "--policy", "policies", multiple=True, type=options.INPUT, help="A path or a shipped name. Repeat it."
+    "--policy",
+    "policies",
+    multiple=True,
+    type=options.INPUT,
+    help="A policy to compare, as a file or a shipped name. Repeat it for each.",
 )
 @click.option(
-    "--submission", "submissions", multiple=True, type=options.INPUT, help="A submission. Repeat it."
+    "--submission",
+    "submissions",
+    multiple=True,
+    type=options.INPUT,
+    help="A submission to compare. Repeat it for each.",
 )
-@click.option("--channels", is_flag=True, help="Add each engine alone, with every figure expected over ties.")
+@click.option(
+    "--channels",
+    is_flag=True,
+    help="Add each engine alone. Figures are then means over all orders of tied candidates.",
+)
 @click.option("--by", help="Also compare within groups: a column, or mass, rings or np_likeness.")
 @click.option("--bake-off", is_flag=True, help="Add every ranking method, on the same folds.")
 @options.data
 @click.option(
     "--fail-on-regression", is_flag=True, help="Exit with 1 if a later entry is significantly worse."
 )
-@click.option("--registration", type=options.INPUT, help="Pick by this record; exit with 1 on any departure.")
 @click.option(
-    "--leaderboard", multiple=True, type=_standing, metavar="NAME=SCORE", help="An entry's score. Repeat it."
+    "--registration",
+    type=options.INPUT,
+    help="Pick the winner as this file from `policy register` says, and exit with 1 on any departure from it.",
+)
+@click.option(
+    "--leaderboard",
+    multiple=True,
+    type=_standing,
+    metavar="NAME=SCORE",
+    help="An entry's score on the contest's leaderboard. Repeat it for each.",
 )
 @click.option(
     "--leaderboard-size",
     type=click.IntRange(1),
     default=defaults.LEADERBOARD_MOLECULES,
     show_default=True,
-    help="The molecules that the leaderboard scores.",
+    help="How many molecules the leaderboard scores.",
 )
 @click.option(
-    "--tried", type=click.IntRange(1, 10**9), help="Entries sent to the leaderboard.  [default: those given]"
+    "--tried",
+    type=click.IntRange(1, 10**9),
+    help="How many entries you sent to the leaderboard.  [default: those given]",
 )
 @click.option(
     "--permutations",

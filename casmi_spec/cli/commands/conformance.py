@@ -9,19 +9,22 @@ from casmi_spec.core.defaults import CONFORMANCE_SECONDS
 
 @click.command("conformance", cls=Command)
 @click.option(
-    "--key-command", metavar="CMD", help="Reads one SMILES a line; prints its key, or an empty line."
+    "--key-command",
+    metavar="CMD",
+    help="A program that reads one SMILES on each line, and prints its key or an empty line.",
 )
 @click.option(
     "--score-command",
     metavar="CMD",
-    help="Is given a submission and a truth, last or as {submission} and {truth}; prints the MRR, or fails.",
+    help="A program that prints the MRR, or fails. It is given the paths of a submission and a truth, either "
+    "last or in place of {submission} and {truth}.",
 )
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     default=CONFORMANCE_SECONDS,
     show_default=True,
-    help="Seconds for each start of CMD.",
+    help="The seconds that each run of CMD may take.",
 )
 def command(**arguments: Any) -> object:
     """Check a key or a scorer in any language, and name its likely mistake.

@@ -16,7 +16,7 @@ from casmi_spec.cli.runner import Command
 @options.seed
 @options.other_channels
 def command(**arguments: Any) -> object:
-    """Show why one molecule got its list, and where the truth went.
+    """Show why one molecule got its list, and where its answer is.
 
     \b
     Example:

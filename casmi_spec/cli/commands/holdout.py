@@ -23,7 +23,7 @@ _shared = options.together(
 )
 _tables = options.together(
     click.option(
-        "--holdout", type=options.INPUT, required=True, help="The held-out molecules: smiles, molecule_id."
+        "--holdout", type=options.INPUT, required=True, help="A table of the held-out molecules, with smiles."
     ),
     click.option(
         "--train", type=options.INPUT, required=True, help="The training table or spectral library."
@@ -70,7 +70,7 @@ def command() -> None:
 @options.seed
 @_shared
 def split(source: str, **arguments: Any) -> object:
-    """Deal a table's rows into folds that share no key, scaffold or near neighbour.
+    """Divide a table's rows into folds that share no key, scaffold or near neighbour.
 
     \b
     Example:
@@ -81,13 +81,7 @@ def split(source: str, **arguments: Any) -> object:
 
 @command.command("masks")
 @_tables
-@click.option(
-    "--pool",
-    cls=options.Several,
-    type=options.INPUT,
-    metavar="FILE...",
-    help="Your engines' tables of structures.",
-)
+@options.files("--pool", "The tables of structures that your engines search.")
 @click.option(
     "-o", "--output", type=click.Path(), required=True, metavar="FOLDER", help="Where to write the tables."
 )

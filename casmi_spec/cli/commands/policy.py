@@ -34,7 +34,7 @@ def show(policy: str) -> None:
 @click.argument("policy", type=options.INPUT)
 @click.option("--strict", is_flag=True, help="Fail on any finding, not only on an invalid policy.")
 def check(**arguments: Any) -> object:
-    """Validate a policy, and find dead or conflicting rules and costly quotas.
+    """Validate a policy, and find rules that cannot act, that conflict or that cost score.
 
     \b
     Example:
@@ -83,7 +83,13 @@ def slots(**arguments: Any) -> object:
 
 @command.command("tune")
 @options.policy
-@click.option("--set", "settings", multiple=True, metavar="PATH=V1,V2,...", help="Values to try. Repeat it.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="PATH=V1,V2,...",
+    help="A field, and the values to try. Repeat it for each field.",
+)
 @click.option("--grid", type=options.INPUT, help="The same as a YAML file of `path: [values]`.")
 @options.data
 @click.option("-o", "--output", type=options.OUTPUT, help="Where to write the best policy.")
@@ -114,9 +120,9 @@ def tune(settings: tuple[str, ...], grid: str | None, **arguments: Any) -> objec
     multiple=True,
     required=True,
     type=options.INPUT,
-    help="A candidate policy. Repeat it.",
+    help="A policy that will be compared. Repeat it for each.",
 )
-@click.option("--truth", type=options.INPUT, required=True, help="The holdout's answers.")
+@options.required_truth
 @options.output("the record, as JSON")
 @click.option(
     "--criterion",
@@ -137,7 +143,7 @@ def tune(settings: tuple[str, ...], grid: str | None, **arguments: Any) -> objec
 @options.folds
 @options.seed
 def register(**arguments: Any) -> object:
-    """Record what will be compared and how it is picked, before looking.
+    """Record which policies will be compared and how the winner is picked, before you see the scores.
 
     \b
     Example:

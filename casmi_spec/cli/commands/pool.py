@@ -7,19 +7,19 @@ from casmi_spec.cli import options
 from casmi_spec.cli.runner import Group
 from casmi_spec.core.defaults import SWEEP_PPM
 
-structures = click.option(
-    "--structures",
-    cls=options.Several,
-    type=options.INPUT,
-    required=True,
-    metavar="FILE...",
-    help="Tables with a smiles column, or indexes of them: files or globs.",
+structures = options.files(
+    "--structures", "Tables with a smiles column, or indexes of them, as files or globs.", required=True
 )
 molecules = click.option(
-    "--molecules", type=options.INPUT, required=True, help="molecule_id, precursor_mz and adduct."
+    "--molecules",
+    type=options.INPUT,
+    required=True,
+    help="A table with molecule_id, precursor_mz and adduct.",
 )
 ids = click.option(
-    "--ids", type=options.INPUT, help="Only the molecules in this table, such as a rescue list."
+    "--ids",
+    type=options.INPUT,
+    help="Take only the molecules in this table, such as the one that --flagged writes.",
 )
 mask = click.option(
     "--mask", type=options.INPUT, help="Hide the structures of this table, in any form or salt."
@@ -76,7 +76,7 @@ def build(**arguments: Any) -> object:
 
 @command.command("sweep")
 @structures
-@click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
+@options.required_truth
 @options.molecules
 @options.candidates
 @click.option("--channel", help="The channel whose scores rank the pools, if there are several.")
@@ -87,7 +87,7 @@ def build(**arguments: Any) -> object:
     metavar="P1,P2,...",
     default=",".join(f"{ppm:g}" for ppm in SWEEP_PPM),
     show_default=True,
-    help="The half-widths to try.",
+    help="The mass windows to try, in ppm.",
 )
 @click.option(
     "--union",

@@ -9,7 +9,7 @@ from casmi_spec.cli.runner import Command
 
 @click.command("score", cls=Command)
 @click.argument("submission", type=options.INPUT)
-@click.option("--truth", type=options.INPUT, required=True, help="The answers: molecule_id, smiles.")
+@options.required_truth
 @options.ranks
 @click.option("--de-novo", is_flag=True, help="Also give top-k accuracy and Tanimoto (massspecgym).")
 @click.option(
@@ -33,6 +33,8 @@ from casmi_spec.cli.runner import Command
 @options.metric
 def command(**arguments: Any) -> object:
     """Score a submission exactly as the contest does.
+
+    The score is the mean reciprocal rank (MRR). A right first guess counts 1, a right second guess 1/2, and so on.
 
     \b
     Example:

@@ -7,7 +7,7 @@ from casmi_spec.annotation.study import InputSummary
 from casmi_spec.core.errors import counted
 from casmi_spec.report.annotation_browser import browser_markup, browser_script
 from casmi_spec.report.page import Block, Interactive, Page, PageTable, Text
-from casmi_spec.report.pages.common import data_notes
+from casmi_spec.report.pages.common import ROLE_NOTE, data_notes
 
 _MOST_DIFFERENCES = 3
 _LEVELS = {
@@ -29,6 +29,7 @@ def page(result: Annotation) -> Page:
         ),
         *_verdict(result),
         *_known_answers(result),
+        Text("A policy is the set of rules that combines the engines' lists into one.", "note"),
         *data_notes(result.data),
     ]
     if result.n_stereo_disputed:
@@ -52,11 +53,7 @@ def page(result: Annotation) -> Page:
             ["Engine", "Role", "Features with a candidate", "Top hits that it also puts first"],
             [(name, each.role, each.n_features, each.n_agreeing) for name, each in result.channels.items()],
         ),
-        Text(
-            "A policy is the set of rules that combines the engines' lists. An engine with the role library matches "
-            "measured spectra, a database searches known structures, and an expansion makes new ones.",
-            "note",
-        ),
+        Text(ROLE_NOTE, "note"),
         PageTable(
             "Inputs",
             ["Input", "Read as", "Ids from", "Rows left out", "Of those, hits of another mass"],

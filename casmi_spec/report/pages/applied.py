@@ -7,14 +7,17 @@ from casmi_spec.report.pages.common import data_notes
 def page(result: Applied) -> Page:
     molecules = counted(result.n_molecules, "molecule")
     blocks = [
-        Text(f"The policy {result.policy} ranked the candidates of {molecules}.", "headline"),
+        Text(
+            f"The policy {result.policy} combined the engines' candidates into one list for each of {molecules}.",
+            "headline",
+        ),
         Text("Before you hand in a submission, check it with `casmi-spec audit --ids`."),
     ]
     if result.expected_mrr is not None:
         blocks.append(
             Text(
                 f"By the model's own probabilities, these lists should score a mean reciprocal rank (MRR) of "
-                f"{result.expected_mrr:.4f}. A right answer in slot 1 counts 1, in slot 2 a half, and so on."
+                f"{result.expected_mrr:.4f}. A right first guess counts 1, a right second guess 1/2, and so on."
             )
         )
     if result.withheld:
@@ -32,7 +35,10 @@ def page(result: Applied) -> Page:
             Text(f"{fallback} had no candidate, and got a placeholder guess that keeps the row valid.")
         )
     if result.flagged:
-        blocks.append(Text(f"The policy flagged {counted(len(result.flagged), 'molecule')}."))
+        flagged = counted(len(result.flagged), "molecule")
+        blocks.append(
+            Text(f"The policy flagged {flagged} for a second search. `--flagged` writes their ids.")
+        )
     if result.idle_rules:
         blocks.append(
             Text(f"These rules of the policy had nothing to act on: {', '.join(result.idle_rules)}.", "note")

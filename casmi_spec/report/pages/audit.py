@@ -45,7 +45,8 @@ def _verdict(result: Audit) -> Iterator[Block]:
     )
     if any(finding.slot for finding in result.findings):
         yield Text(
-            "A slot is a guess's place in its list. Two guesses with the same key count as the same structure.",
+            "A slot is a guess's place in its list. A key is the code by which the contest tells structures apart, "
+            "so two guesses with the same key count as one structure.",
             "note",
         )
 
@@ -63,8 +64,11 @@ def _counts(by_code: dict[str, list[Finding]]) -> PageTable:
 def _repair(result: Audit) -> Iterator[Block]:
     if result.repair:
         changes = Counter(change.action for change in result.repair.changes)
-        yield Text(f"Wrote {result.repair.path}{'' if changes else ', with nothing to change'}.", "good")
-        yield PageTable("What was changed", ["change", "times"], changes.most_common(), name="changes")
+        if not changes:
+            yield Text(f"Nothing was changed in the copy, {result.repair.path}.")
+        yield PageTable(
+            "What was changed in the copy", ["change", "times"], changes.most_common(), name="changes"
+        )
 
 
 def _listed(findings: list[Finding], file: str) -> Iterator[Block]:
@@ -88,7 +92,7 @@ def _duplicates(findings: list[Finding]) -> Gallery:
     pairs = (
         StructurePair(
             f"{clipped(each.molecule_id or '')}: {each.message}",
-            ("earlier", f"slot {each.slot}"),
+            ("the earlier guess", f"slot {each.slot}"),
             (each.same_as, each.smiles),
         )
         for each in findings

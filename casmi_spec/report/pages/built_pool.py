@@ -13,9 +13,12 @@ def size_cells(size: PoolCounts) -> list[Cell]:
 def size_blocks(sizes: Mapping[str, PoolCounts], n_masked: int) -> list[Block]:
     rows = [[name, *size_cells(size), size.largest, size.n_empty] for name, size in sizes.items()]
     columns = ["pools", "mean", "median", "largest", "empty"]
-    blocks: list[Block] = [PageTable("Candidates in a molecule's pool", columns, rows, name="sizes")]
+    note = (
+        "A pool is all the candidates of one molecule. The last column counts the molecules that have none."
+    )
+    blocks: list[Block] = [PageTable("The sizes of the pools", columns, rows, name="sizes", note=note)]
     if n_masked:
-        blocks.append(Text(f"--mask hid {counted(n_masked, 'structure')}.", "note"))
+        blocks.append(Text(f"The option --mask hid {counted(n_masked, 'structure')}.", "note"))
     return blocks
 
 

@@ -18,6 +18,14 @@ CLASS_NOTE = Text(
     "without them, and class 3 is in no database.",
     "note",
 )
+MCES_NOTE = (
+    "The MCES distance (from the maximum common edge subgraph) counts the bonds that two structures do not share, "
+    "and counts a double bond as two."
+)
+ROLE_NOTE = (
+    "An engine's role says whether it searches a library of measured spectra, searches a database of known "
+    "structures, or makes new structures (expansion)."
+)
 POLICY_NOTE = Text(
     "A channel is one engine's scored candidates. A policy combines the channels into one list of guesses for each "
     "molecule.",
@@ -46,7 +54,8 @@ def data_notes(data: "DataSummary | None") -> Iterator[Text]:
     if data.rows_past_depth:
         unread = counted(data.rows_past_depth, "candidate row")
         yield Text(
-            f"The policy reads only the top of each engine's list, which left {unread} unread.", "note"
+            f"The policy reads only the top of each engine's list. Over all molecules, that left {unread} unread.",
+            "note",
         )
     left_out = {
         "with no score": data.rows_without_score,
@@ -68,16 +77,12 @@ def label_of(name: str) -> str:
     return name if len(name) <= 30 else f"...{name[-27:]}"
 
 
-def interval_chart(
-    title: str, label: str, values: Mapping[str, tuple[float, Interval]], mark: float | None
-) -> Chart:
+def mrr_chart(values: Mapping[str, tuple[float, Interval]]) -> Chart:
     def draw(axes: "Axes") -> None:
         for row, (value, (low, high)) in enumerate(values.values()):
             axes.plot([low, high], [row, row], color=BLUE, linewidth=2)
             axes.plot([value], [row], "o", color=BLUE)
-        if mark is not None:
-            axes.axvline(mark, color=GREY, linestyle="--", linewidth=1)
         axes.set_yticks(range(len(values)), [label_of(name) for name in values])
-        axes.set(xlabel=label, ylim=(len(values) - 0.5, -0.5))
+        axes.set(xlabel="MRR", ylim=(len(values) - 0.5, -0.5))
 
-    return Chart(title, draw, size=(4.7, max(3.1, 0.18 * len(values))))
+    return Chart("MRR with its 95% interval", draw, "mrr", (4.7, 0.9 + 0.22 * len(values)))

@@ -2,9 +2,10 @@ from collections.abc import Iterator
 
 from casmi_spec.evaluation.comparison import Comparison
 from casmi_spec.report.page import Block, Page, PageTable, Text, span
-from casmi_spec.report.pages.common import data_notes
+from casmi_spec.report.pages.common import CLASS_NOTE, data_notes
 from casmi_spec.report.pages.comparison_pairs import pair_blocks
 from casmi_spec.report.pages.comparison_standings import best_first, group_blocks, overall_blocks
+from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
 
 
 def page(result: Comparison) -> Page:
@@ -35,25 +36,24 @@ def _verdict(result: Comparison) -> Iterator[Block]:
     yield Text(_next_step(result))
     yield from _exceptions(result)
     yield from data_notes(result.data)
-    if result.reversed_channels:
-        yield Text(
-            f"The scores of {', '.join(result.reversed_channels)} do far worse than chance, so they are probably "
-            "read the wrong way round. Correct `lower_is_better` before you use these figures.",
-            "warning",
-        )
+    yield from reversed_notes(result.reversed_channels)
+    if forecast := result.entries[0].forecast:
+        yield masks_note(forecast.class_prior) if result.masked else CLASS_NOTE
 
 
 def _exceptions(result: Comparison) -> Iterator[Text]:
     best = best_first(result)[0].name
     for label, group in result.groups.items():
         if winners := [entry.name for entry in group.entries if best in entry.beats]:
-            yield Text(f"Where {result.by} is {label}, {best} is beaten by {', '.join(winners)}.", "warning")
+            among = f"Among the molecules whose {result.by} is {label}"
+            yield Text(f"{among}, {best} is beaten by {', '.join(winners)}.", "warning")
 
 
 def _next_step(result: Comparison) -> str:
     best = best_first(result)[0]
     if len(best.beats) == len(result.entries) - 1:
-        return f"Prefer {best.name} for molecules like these. `casmi-spec diagnose` checks that the test was fair."
+        check = " Run `casmi-spec diagnose` to check that the test was fair." if result.data else ""
+        return f"Prefer {best.name} for molecules like these.{check}"
     return (
         "Among entries that cannot be told apart, choose on other grounds, or compare them on more molecules."
     )
@@ -72,7 +72,11 @@ def _plan(result: Comparison) -> Iterator[Block]:
         ],
         name="leaderboard",
     )
-    yield Text("A gross failure is a score more than three standard errors below its forecast.", "note")
+    yield Text(
+        "The standard error is how far a score typically lies from its forecast by chance. A gross failure is a "
+        "score more than three standard errors below its forecast.",
+        "note",
+    )
     yield PageTable(
         "The share of each class, before and after the leaderboard's scores are taken into account",
         ["class", "prior", "updated", "95% interval"],

@@ -37,9 +37,11 @@ def pair_blocks(result: Comparison) -> Iterator[Block]:
         ],
         folded=many,
         name="pairs",
-        note="The p-value is how often chance alone would give so large a difference, corrected for the number of "
-        "pairs. Won, tied and lost count the molecules, from the later entry's side. The detectable difference is "
-        "the smallest that a test on this many molecules would find 4 times in 5.",
+        note="Entries are earlier or later in the order in which you gave them, and each difference is the later "
+        "entry's MRR minus the earlier one's. The p-value is how often chance alone would give so large a "
+        "difference, corrected for the number of pairs. The later entry won the molecules on which it scores "
+        "higher, and lost those on which it scores lower. The detectable difference is the smallest that a test on "
+        "this many molecules would find 4 times in 5.",
     )
     yield PageTable(
         "The differences in each class",
@@ -73,15 +75,13 @@ def _matrix(result: Comparison) -> PageTable:
 
 def _by_class(later: str, by_class: ByClass) -> Iterator[tuple[Cell, ...]]:
     for label, own in by_class.classes.items():
-        notes = [f"{later} harms this class."] if own.harmed else []
+        notes = [f"{later} is worse in this class."] if own.harmed else []
         if (turn := by_class.winner_changes_at.get(label)) is not None:
-            notes.append(f"The winner changes where this class is {turn:.0%} of the molecules.")
+            notes.append(f"The overall winner would change if this class were {turn:.0%} of the molecules.")
         yield label, signed(own.delta), span(own.ci, "+"), " ".join(notes)
     if by_class.blend.value is not None:
         share = by_class.later_wins_share_of_mixes
-        note = (
-            ""
-            if share is None
-            else f"{later} is ahead for {share:.0%} of all the ways to divide molecules among the classes."
-        )
+        note = ""
+        if share is not None:
+            note = f"Of all the shares that a test could give the classes, {later} is ahead for {share:.0%}."
         yield "all, by their shares", signed(by_class.blend.value), span(by_class.blend.ci, "+"), note

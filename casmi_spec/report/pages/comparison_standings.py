@@ -1,7 +1,6 @@
 """The tables of a comparison that have one row for each entry, and the figures that go with them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING
@@ -10,7 +9,8 @@ from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.comparison import Comparison, Entry
 from casmi_spec.evaluation.standings import EntryScores
 from casmi_spec.report.page import Block, Cell, Chart, PageTable, Text, estimate, number
-from casmi_spec.report.pages.common import CLASS_NOTE, interval_chart, label_of, mrr_note
+from casmi_spec.report.pages.common import label_of, mrr_chart, mrr_note
+from casmi_spec.report.pages.study_notes import cases
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ def _rows(result: Comparison, entries: Sequence[EntryScores]) -> Iterator[list[C
 
 
 def overall_blocks(result: Comparison) -> Iterator[Block]:
-    title = f"On all {counted(result.n_molecules, 'molecule')}"
+    title = f"On all {cases(result.n_molecules, result.masked)}"
     rows = zip(_rows(result, result.entries), best_first(result), strict=True)
     yield PageTable(
         title, [*_columns(result), "answered"], [[*row, e.n_answered] for row, e in rows], name="entries"
@@ -52,27 +52,21 @@ def overall_blocks(result: Comparison) -> Iterator[Block]:
     yield Text("An entry is one engine, a policy that combines engines, or a submission.", "note")
     yield mrr_note(result.cutoff)
     yield Text(
-        "Top-k is the share of molecules whose answer is among the first k guesses. Each bracket is a 95% interval. "
-        "An entry beats those whose MRR is lower by more than chance explains, and they are listed by their marks. "
-        "It has answered a molecule if it gave any guess, and it scores 0 on the rest.",
+        "Top-k is the share of molecules whose answer is among the first k guesses. Each bracket is a 95% interval, "
+        "which is the range in which the figure would probably lie on many more molecules like these. Each entry "
+        'has a letter as its mark, and "beats" lists the entries whose MRR is lower by more than chance explains. '
+        "An entry has answered a molecule if it gave any guess, and it scores 0 on the rest.",
         "note",
     )
     if result.over_ties:
         yield Text(
             "Where scores are tied, each figure is the mean over every order of the tied candidates.", "note"
         )
-    if result.masked:
-        yield Text(
-            "A molecule is counted once in each run under masks. Each run is weighted by the share of its class, so "
-            "these figures are forecasts.",
-            "note",
-        )
     yield from _answered(result)
     yield Chart(
         "The share of answers among the first k guesses", partial(_draw_hits, result), "hit_at_k", (6.5, 3.6)
     )
-    values = {entry.name: (entry.mrr, entry.ci) for entry in best_first(result)}
-    yield replace(interval_chart("MRR with its 95% interval", "MRR", values, None), name="mrr")
+    yield mrr_chart({entry.name: (entry.mrr, entry.ci) for entry in best_first(result)})
     yield _hit_curves(result)
 
 
@@ -98,8 +92,6 @@ def group_blocks(result: Comparison) -> Iterator[Block]:
             "likeness runs from about -5 for synthetic compounds to 5 for natural ones.",
             "note",
         )
-    if result.by == "class" and result.entries[0].forecast:
-        yield CLASS_NOTE
     rows = [
         [label, group.n_molecules, *row]
         for label, group in result.groups.items()
@@ -148,7 +140,7 @@ def _draw_hits(result: Comparison, axes: "Axes") -> None:
         )[0]
         for entry, colour, marker in zip(entries, cycle(_COLOURS), cycle(_MARKERS))
     ]
-    axes.set(xlabel="number of guesses (k)", ylabel="share of molecules (hit@k)", ylim=(0, 1.02))
+    axes.set(xlabel="number of guesses (k)", ylabel="share of molecules (top-k)", ylim=(0, 1.02))
     axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     names = [label_of(entry.name) for entry in entries]
     axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + len(names) // 17)

@@ -12,7 +12,7 @@ def page(result: Conformance) -> Page:
 
 def _blocks(result: Conformance) -> Iterator[Block]:
     if result.passed:
-        yield Text("The program agrees with the contest's scorer on every case.", "headline")
+        yield Text("The program follows the contest's rules in every case.", "headline")
     else:
         yield Text("The program does not pass. Mend the first problem below, and run this again.", "headline")
     for verdict in result.verdicts:

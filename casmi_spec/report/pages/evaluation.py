@@ -1,27 +1,29 @@
 from collections.abc import Iterator
 
-from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.evaluate import Evaluation, Miss
 from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text, band, signed, span
-from casmi_spec.report.pages.common import CLASS_NOTE, POLICY_NOTE, data_notes, mrr_note
+from casmi_spec.report.pages.common import CLASS_NOTE, MCES_NOTE, POLICY_NOTE, ROLE_NOTE, data_notes, mrr_note
 from casmi_spec.report.pages.evaluation_charts import groups_chart, losses, reliability_chart, score_charts
-from casmi_spec.report.pages.study_notes import masks_note, reversed_notes
+from casmi_spec.report.pages.study_notes import cases, masks_note, reversed_notes
 
 _STEPS = {
-    "c": "the answer is among the candidates",
-    "r": "if so, it makes the list",
-    "e": "if so, its mean 1/rank",
+    "c": "the share of answers that are among the candidates",
+    "r": "of those answers, the share that make the list",
+    "e": "of those in the list, the mean of 1/rank",
 }
 _MOST_TO_GAIN = {"c": "more candidates", "r": "making the list", "e": "better order"}
 _ADVICE = {
-    "c": "The most can be gained by finding more answers: add a database or an engine, or widen the mass window.",
-    "r": "The most can be gained from answers that are candidates but miss the list: narrow the pools or rank better.",
-    "e": "The most can be gained by better order, as listed answers are often not first: try another ranking.",
+    "c": "The most can be gained where the answer is not among the candidates. Add a database or an engine, or "
+    "widen the mass window.",
+    "r": "The most can be gained where the answer is a candidate but is ranked too low to make the list. Narrow the "
+    "mass window, or try other rankings with `casmi-spec compare --bake-off`.",
+    "e": "The most can be gained where the answer is in the list but is not first. Add an engine that tells isomers "
+    "apart, or try other rankings with `casmi-spec compare --bake-off`.",
 }
 _STATUS = {
     "fired": "",
     "never-fired": "never fired",
-    "channel-absent": "idle, as the data has no channel for: {}",
+    "channel-absent": "idle, because the data has no {} channel",
 }
 
 
@@ -63,11 +65,11 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
     yield POLICY_NOTE
     if result.masked and result.forecast:
         yield masks_note(result.forecast.class_prior)
-    molecules = counted(result.n_molecules, "masked molecule" if result.masked else "molecule")
     fitting = "Nothing was fitted on them."
     if result.folds:
         fitting = (
-            f"They were split into {result.folds} folds, and each was scored by a fit on the other folds."
+            f"They were split into {result.folds} parts, called folds, and each fold was scored by a fit on the "
+            "others."
         )
     ties = "The order of tied candidates makes no difference."
     if result.ties.worst < result.ties.best:
@@ -76,14 +78,15 @@ def _verdict(result: Evaluation) -> Iterator[Block]:
             f"and {result.ties.expected:.4f} on average."
         )
     yield Text(
-        f"The score is over {molecules}. {fitting} All the candidates in random "
-        f"order would score {result.no_skill:.4f}. {ties}",
+        f"The score is over {cases(result.n_molecules, result.masked)}. {fitting} The interval is the range in "
+        "which the score would probably lie on many more molecules like these. All the candidates in random order "
+        f"would score {result.no_skill:.4f}. {ties}",
         "note",
     )
     if first := result.mces_at_1:
         yield Text(
-            f"MCES@1, the number of bonds by which the first guess differs from the answer, is {first.value:.4f} "
-            f"({span(first.ci)})."
+            f"MCES@1, the mean distance of the first guess from the answer, is {first.value:.4f} "
+            f"({span(first.ci)}). {MCES_NOTE}"
         )
 
 
@@ -99,10 +102,11 @@ def _steps(result: Evaluation) -> Iterator[Block]:
     )
     gated = ""
     if result.c_before_gates != result.c:
-        gated = f" Before the policy's gates removed candidates, c was {result.c_before_gates:.4f}."
+        gated = f" Before the policy's rules removed candidates, c was {result.c_before_gates:.4f}."
     yield Text(
-        "The three losses lead from a perfect 1 down to the MRR. Headroom is what the MRR would gain if that step "
-        f"alone were perfect. It can be less than the loss, since the later steps would lose part of it again.{gated}",
+        "The MRR is the product of the three values, and the three losses lead from a perfect 1 down to it. Headroom "
+        "is what the MRR would gain if that step alone were perfect. It can be less than the loss, because the later "
+        f"steps would lose part of the gain again.{gated}",
         "note",
     )
     yield from score_charts(result)
@@ -127,10 +131,10 @@ def _channels(result: Evaluation) -> Iterator[Block]:
         name="channels",
     )
     yield Text(
-        "A channel's role says whether it searches a library of spectra or a database of structures, or makes new "
-        'structures (expansion). Its MRR is the mean over the orders of its tied candidates, "over ties" runs from '
+        f'{ROLE_NOTE} Its MRR is the mean over the orders of its tied candidates, "over ties" runs from '
         'the worst order to the best, and "by chance" is what its own lists would score in random order. '
-        "The last two columns are the shares of molecules whose answer it has near the top, and anywhere.",
+        f"The last two columns are the shares of molecules whose answer it has among its first {result.cutoff}, "
+        "and anywhere in its list.",
         "note",
     )
 
@@ -157,7 +161,8 @@ def _groups(result: Evaluation) -> Iterator[Block]:
         name="groups",
     )
     if forecast := result.forecast:
-        yield CLASS_NOTE
+        if not result.masked:
+            yield CLASS_NOTE
         if forecast.value is None:
             absent = " and ".join(forecast.unmeasured)
             yield Text(f"There is no forecast, because class {absent} has no molecule here.", "warning")
@@ -187,14 +192,15 @@ def _rules(result: Evaluation) -> Iterator[Block]:
         "What the policy's rules did",
         ["rule", "fired", "won", "lost", "MRR without it", "note"],
         [
-            (r.name, r.fired, r.won, r.lost, r.mrr_without, _STATUS[r.status].format(", ".join(r.absent)))
+            (r.name, r.fired, r.won, r.lost, r.mrr_without, _STATUS[r.status].format(" or ".join(r.absent)))
             for r in result.rules
         ],
         name="rules",
     )
     yield Text(
         'A rule "fired" on the molecules that it acted on. It "won" those that score higher with it than without, '
-        'and "lost" those that score lower.',
+        'and "lost" those that score lower. An idle rule cannot act on this data. `casmi-spec policy show` prints '
+        "what each rule does.",
         "note",
     )
 
@@ -208,7 +214,8 @@ def _calibration(result: Evaluation) -> Iterator[Block]:
             name="calibration",
         )
         yield Text(
-            "They hold if the share of guesses observed to be right is near the predicted one. They predict an MRR "
+            "The policy gives each guess a probability of being right, and the table groups the guesses by it. The "
+            "probabilities hold if the observed share of right guesses is near the predicted one. They predict an MRR "
             f"of {calibration.expected_mrr:.4f}, and the real one is {calibration.realised_mrr:.4f}. The mean "
             f"squared error of the first guess's probability (the Brier score) is {calibration.brier:.4f}, where "
             f"one probability for all molecules would get {calibration.brier_no_skill:.4f}; lower is better.",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from casmi_spec.evaluation.calibration import Calibration
 from casmi_spec.evaluation.evaluate import Evaluation
 from casmi_spec.report.page import Chart, signed
-from casmi_spec.report.pages.common import BLUE, GREY, ORANGE, interval_chart
+from casmi_spec.report.pages.common import BLUE, GREY, ORANGE, mrr_chart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ def score_charts(result: Evaluation) -> list[Chart]:
 
 def groups_chart(result: Evaluation) -> Chart:
     groups = {f"{result.by} {label}": (own.mrr, own.ci) for label, own in result.groups.items()}
-    return interval_chart("MRR with 95% intervals", "MRR", {"all": (result.mrr, result.ci)} | groups, None)
+    return mrr_chart({"all": (result.mrr, result.ci)} | groups)
 
 
 def reliability_chart(calibration: Calibration) -> Chart:

@@ -42,7 +42,6 @@ def page(result: Explanation) -> Page:
             [(_label(row), row.score, row.smiles, "; ".join(row.moves)) for row in rows],
             name="list",
         ),
-        Text(_SHARES, "note"),
         _by_source(rows, result.channels),
         _by_term([row for at, row in enumerate(rows) if at < _CANDIDATES_BY_TERM or row.is_truth]),
     ]
@@ -79,6 +78,7 @@ def _by_source(rows: list[ExplainedCandidate], channels: list[str]) -> PageTable
             for row in rows
         ],
         name="channels",
+        note=_SHARES,
     )
 
 
@@ -93,6 +93,7 @@ def _by_term(rows: list[ExplainedCandidate]) -> PageTable:
             if any(row.term_shares[term] for row in rows)
         ],
         name="terms",
+        note="These are the same shares, divided by the kind of evidence (the term) and not by the channel.",
     )
 
 

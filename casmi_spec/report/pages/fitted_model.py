@@ -11,7 +11,8 @@ def page(result: FittedModel) -> Page:
         [
             Text(f"The policy {result.policy.name} is fitted on {molecules}{data}.", "headline"),
             Text(
-                "Pass the model to `casmi-spec apply` or `casmi-spec annotate` as --model, with the same channels: "
+                "Pass the model to `casmi-spec apply` or `casmi-spec annotate` as --model, with results from the same "
+                "engines, under the same channel names: "
                 f"{', '.join(result.channels)}."
             ),
         ],

@@ -10,8 +10,8 @@ def page(result: Keyed) -> Page:
             "headline",
         ),
         Text(
-            "Two structures count as the same if their keys are equal. If this is a Parquet or Feather file, give it "
-            "to other commands in place of the original, and they will not work the keys out again."
+            "Two structures count as the same if their keys are equal. Other commands reuse the keys of a Parquet "
+            "or Feather file that was written in this way, so give them such a file in place of the original."
         ),
     ]
     if result.n_without_key:

@@ -2,11 +2,11 @@ from casmi_spec.chem.neighbours import SearchEffort
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.leakage import Leaks
 from casmi_spec.report.page import Block, Gallery, Page, PageTable, StructurePair, Text, number
+from casmi_spec.report.pages.common import MCES_NOTE
 
 _LEAKS_LISTED = 50
 _LEAKS_DRAWN = 12
 TWIN = "A twin is the same compound, also as a tautomer, stereoisomer, salt, hydrate, ion or labelled form."
-NEIGHBOUR = "The MCES distance counts the bonds that two structures do not share, a double bond as two."
 
 
 def timed_out_note(count: int) -> list[Block]:
@@ -20,7 +20,7 @@ def timed_out_note(count: int) -> list[Block]:
 
 def effort_notes(effort: SearchEffort) -> list[Block]:
     compared = f"Of {counted(effort.counts, 'pair')} compared, {effort.solver:,} needed the exact solver."
-    return [Text(f"{NEIGHBOUR} {compared}", "note"), *timed_out_note(effort.timed_out)]
+    return [Text(f"{MCES_NOTE} {compared}", "note"), *timed_out_note(effort.timed_out)]
 
 
 def _verdict(result: Leaks) -> list[Block]:
@@ -29,10 +29,10 @@ def _verdict(result: Leaks) -> list[Block]:
     if result.passed:
         return [Text(f"No leak was found between {molecules} and {against}.", "good")]
     return [
-        Text(f"Leaking: {result.n_leaking:,} of {molecules}, when checked against {against}.", "error"),
+        Text(f"The {against} give away the answer for {result.n_leaking:,} of {molecules}.", "error"),
         Text(
-            "A score on these molecules would flatter anything trained on this table. Remove them from the "
-            "holdout, or hide their rows with `casmi-spec holdout masks` and train again."
+            "That is a leak: a score on these molecules would flatter anything trained on this table. Remove "
+            "them from the holdout, or hide their rows with `casmi-spec holdout masks` and train again."
         ),
     ]
 
@@ -59,10 +59,12 @@ def page(result: Leaks) -> Page:
             name="first_leaks",
         ),
         Gallery(
-            "Leaks",
+            "The first leaks, drawn",
             [
                 StructurePair(
-                    f"{leak.molecule_id}: {leak.kind}", ("holdout", "train"), (leak.smiles, leak.train_smiles)
+                    f"{leak.molecule_id}: {leak.kind}",
+                    ("holdout", "training"),
+                    (leak.smiles, leak.train_smiles),
                 )
                 for leak in result.leaks[:_LEAKS_DRAWN]
             ],

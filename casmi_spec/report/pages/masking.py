@@ -1,7 +1,8 @@
 from casmi_spec.core.errors import counted
 from casmi_spec.holdout.masking import Masking
 from casmi_spec.report.page import Block, Page, PageTable, Text
-from casmi_spec.report.pages.leaks import NEIGHBOUR, TWIN, timed_out_note
+from casmi_spec.report.pages.common import CLASS_NOTE, MCES_NOTE
+from casmi_spec.report.pages.leaks import TWIN, timed_out_note
 
 
 def page(result: Masking) -> Page:
@@ -12,10 +13,7 @@ def page(result: Masking) -> Page:
             "Run your engines once for each class, with that class's tables in place of the originals. Then give "
             f"the three runs to `casmi-spec evaluate --masks`, with {truth} as the truth."
         ),
-        Text(
-            "In class 1 the library has other spectra of the molecule. In class 2 only its structure is known. "
-            "In class 3 it is in no library and no table of structures."
-        ),
+        Text(f"{CLASS_NOTE.text} A mask hides the rows that a molecule of that class would lack.", "note"),
         PageTable(
             "The rows that were kept, and why the others were hidden",
             ["table", "for class", "kept", "queries", "twins", "neighbours", "unreadable"],
@@ -36,7 +34,7 @@ def page(result: Masking) -> Page:
         Text(f"A query is a holdout spectrum or a copy of its peaks. {TWIN}", "note"),
     ]
     if result.mces is not None:
-        blocks.append(Text(f"A neighbour is at an MCES distance below {result.mces:g}. {NEIGHBOUR}", "note"))
+        blocks.append(Text(f"A neighbour is at an MCES distance below {result.mces:g}. {MCES_NOTE}", "note"))
     if result.n_with_other_spectra:
         others = counted(result.n_with_other_spectra, "molecule")
         blocks.append(

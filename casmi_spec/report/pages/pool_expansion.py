@@ -4,8 +4,10 @@ from casmi_spec.report.page import Block, Cell, Page, PageTable, Text, estimate,
 from casmi_spec.report.pages.built_pool import size_blocks, window_blocks, written_to
 
 _TERMS = (
-    "An analogue is one reaction step from a known structure, its parent. Dilution is how many times larger the "
-    "pools become. Known reach is the share of the pools' known structures that are one step from another."
+    "An operator is one kind of reaction. It makes an analogue from a known structure, which is called the parent. "
+    "Dilution is how many times larger the pools become. Known reach is the share of the pools' known structures "
+    "that are one step from another. The last row can be less than the sum of the others, because several "
+    "operators may act on one parent or make one analogue."
 )
 _TERMS_WITH_TRUTH = (
     "Reach is the share of answers that are one step from a known structure. The last column counts only the "
@@ -22,20 +24,26 @@ def _verdict(result: PoolExpansion) -> list[Block]:
     if overall.dilution is not None:
         blocks.append(
             Text(
-                f"They make the pools {overall.dilution:.1f} times as large. Have an engine score them next."
+                f"With them the molecules have {overall.dilution:.1f} times as many candidates. Have an engine "
+                "score them next."
             )
         )
     if overall.reach is not None:
         reach = estimate(overall.reach, result.reach_ci, ".1%")
         blocks.append(
             Text(
-                f"Their reach, with its 95% interval, is {shown(reach)} of the answers. The share of pools that hold "
-                f"their answer goes from {result.coverage_before:.1%} to {result.coverage_after:.1%}."
+                f"Of the answers, {shown(reach)} are one step from a known structure; the bracket is a 95% interval. "
+                f"The share of molecules whose answer is a candidate goes from "
+                f"{result.coverage_before:.1%} to {result.coverage_after:.1%}."
             )
         )
     elif overall.known_reach is not None:
         advice = "New compounds are harder to reach; give --truth to measure that on your own molecules."
-        blocks.append(Text(f"Reach of known structures is {overall.known_reach:.1%}. {advice}"))
+        blocks.append(
+            Text(
+                f"One step leads to {overall.known_reach:.1%} of the known candidates from another structure. {advice}"
+            )
+        )
     return blocks
 
 

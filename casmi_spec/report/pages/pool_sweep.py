@@ -12,26 +12,32 @@ if TYPE_CHECKING:
 
 
 _TERMS = (
+    "A pool is all the structures in one molecule's mass window, and its size is their number. "
     "Coverage is the share of molecules whose pool holds the answer. MRR, the mean reciprocal rank, is the mean of "
-    '1 over the answer\'s rank, and "by chance" is the MRR of pools in random order. The knee is the narrowest '
-    "window past which pools grow faster than answers are gained."
+    '1 over the answer\'s rank, and "by chance" is the MRR of pools in random order. The best window, marked as '
+    "the knee, is the narrowest past which pools grow faster than answers are gained."
 )
 
 
 def _verdict(result: PoolSweep) -> list[Block]:
     knees: list[Block] = [
         Text(
-            f"For {knee.sources}, the knee is at {knee.ppm:g} ppm (but at least "
-            f"{result.floor_mda:g} mDa), where "
-            f"{knee.coverage:.1%} of the pools hold their answer, among {knee.size.mean:,.1f} candidates on average.",
+            f"The best mass window for the source {knee.sources} is {knee.ppm:g} ppm (but at least "
+            f"{result.floor_mda:g} mDa). It holds the answer for {knee.coverage:.1%} of the molecules, among "
+            f"{knee.size.mean:,.1f} candidates on average.",
             "headline",
         )
         for knee in result.points
         if knee.knee
     ]
     if not knees:
-        return [Text("No answer is found in any window, so there is no knee; check the sources.", "warning")]
-    measured = f"The knee is the best window, as measured on {counted(result.n_molecules, 'molecule')}."
+        return [
+            Text(
+                "No answer is found in any window, so none is best. Check the tables of structures.",
+                "warning",
+            )
+        ]
+    measured = f"This was measured on {counted(result.n_molecules, 'molecule')}."
     return [
         *knees,
         Text(f"{measured} If their precursors are as accurate as yours, use that --ppm in `pool build`."),

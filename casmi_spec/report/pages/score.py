@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from casmi_spec.core.errors import counted
 from casmi_spec.evaluation.score import Score
 from casmi_spec.report.page import Block, Cell, Page, PageTable, Text, span
-from casmi_spec.report.pages.common import mrr_note
+from casmi_spec.report.pages.common import MCES_NOTE, mrr_note
 
 _DRAWN = {"structures": "the true structures", "rows": "the rows of the truth"}
 
@@ -15,32 +15,28 @@ def page(result: Score) -> Page:
 def _blocks(result: Score) -> Iterator[Block]:
     interval = f"{result.confidence * 100:g}% interval"
     yield Text(
-        f"MRR@{result.cutoff} {result.mrr:.4f} ({interval} {span(result.ci)}) "
-        f"on {counted(result.n_molecules, 'molecule')}",
+        f"The submission scores MRR@{result.cutoff} {result.mrr:.4f} ({interval} {span(result.ci)}) "
+        f"on {counted(result.n_molecules, 'molecule')}.",
         "headline",
     )
-    yield Text(
-        "To learn whether another submission is really better than this one, run `casmi-spec compare`."
-    )
-    yield mrr_note(result.cutoff)
     if result.n_missing:
         yield Text(
             f"The submission has no row for {counted(result.n_missing, 'molecule')}, and each of those scores 0. "
             "Run `casmi-spec audit --ids` to list them.",
             "warning",
         )
+    yield Text(
+        "To learn whether another submission is really better than this one, run `casmi-spec compare`."
+    )
+    yield mrr_note(result.cutoff)
     yield PageTable("", ["measure", "value", interval, "meaning"], list(_measures(result)), name="measures")
     yield Text(
         "An interval is the range in which a figure would probably lie on many more molecules like these. It comes "
-        f"from resampling {_DRAWN[result.resampled]}.",
+        f"from drawing {_DRAWN[result.resampled]} again at random many times, and scoring each draw.",
         "note",
     )
     if result.de_novo or result.mces_at_1:
-        yield Text(
-            "Tanimoto similarity runs from 0 to 1, and higher is nearer. The MCES distance counts the bonds by which "
-            "two structures differ, and lower is nearer.",
-            "note",
-        )
+        yield Text(f"Tanimoto similarity runs from 0 to 1, and higher is nearer. {MCES_NOTE}", "note")
     if timed_out := max((top.n_mces_timed_out for top in (result.de_novo or {}).values()), default=0):
         yield Text(f"The MCES distance may be too high: {counted(timed_out, 'pair')} timed out.", "warning")
     yield PageTable(

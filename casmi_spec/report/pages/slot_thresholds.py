@@ -19,8 +19,10 @@ def page(result: SlotThresholds) -> Page:
             *data_notes(result.data),
             mrr_note(len(rows)),
             Text(
-                "A slot's hit rate is how often the list's own guess in that slot is right. Its break-even threshold "
-                "is the least probability at which putting a candidate there does better than leaving it out.",
+                "A slot is a place in the list, and its hit rate is how often the list's own guess there is right. Its "
+                "break-even threshold is the least probability at which putting a candidate there does better than "
+                "leaving it out. Above its placement threshold, the slot is better for the candidate than any "
+                "later one.",
                 "note",
             ),
             PageTable("", ["slot", "hit rate", "break-even", "placement"], rows, name="thresholds"),

@@ -10,17 +10,19 @@ from casmi_spec.report.pages.leaks import effort_notes
 def page(result: Split) -> Page:
     shared = {"key": "compound", "scaffold": "ring scaffold"}.get(result.by)
     shared = shared or f"neighbours at an MCES distance below {result.mces:g}"
+    others = f"{result.n_with_other_spectra:,}" if result.n_with_other_spectra else "none"
     stratified = list(result.folds[0].imbalance)
     blocks: list[Block] = [
         Text(
-            f"Divided {counted(result.n_molecules, 'compound')} into {len(result.folds)} folds that share no {shared}.",
+            f"Divided {counted(result.n_molecules, 'compound')} into {len(result.folds)} parts, called folds, "
+            f"that share no {shared}.",
             "headline",
         ),
         Text(
-            f"The holdout is {counted(result.n_queries, 'row')} of {counted(result.n_holdout_molecules, 'compound')} "
-            f"from fold {result.holdout_fold}. For {result.n_with_other_spectra:,} of these compounds the table "
-            "has another spectrum, which a library search could find. To hide the holdout from your engines, "
-            "give it and the whole table to `casmi-spec holdout masks`."
+            f"The holdout, which is set aside for testing, is {counted(result.n_queries, 'row')} of "
+            f"{counted(result.n_holdout_molecules, 'compound')} from fold {result.holdout_fold}. The table has "
+            f"another spectrum, which a library search could find, for {others} of these compounds. To hide the "
+            "holdout from your engines, give it and the whole table to `casmi-spec holdout masks`."
         ),
         PageTable(
             "",
@@ -46,8 +48,6 @@ def page(result: Split) -> Page:
         blocks.append(Text(f"The split left out {rows} whose structure cannot be read.", "warning"))
     if result.effort:
         blocks += effort_notes(result.effort)
-    if result.outputs:
-        blocks.append(Text(f"Wrote {', '.join(result.outputs)}.", "note"))
     return Page.of("Split", blocks)
 
 

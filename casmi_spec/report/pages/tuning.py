@@ -24,7 +24,7 @@ def page(result: Tuning) -> Page:
         Text(
             f"With tuning, expect an MRR of {result.mrr:.4f} (95% interval {span(result.ci)}), against "
             f"{result.untuned_mrr:.4f} without. The gain is {signed(result.gain)} ({span(result.gain_ci, '+')}, "
-            f"p = {result.gain_p:.2g})."
+            f"p = {result.gain_p:.2g}), where p is how often chance alone would give so large a difference."
         ),
         *data_notes(result.data),
         *reversed_notes(result.reversed_channels),
@@ -35,8 +35,8 @@ def page(result: Tuning) -> Page:
         ),
         Text(
             "The MRR of the first row flatters it, because it was picked on these very molecules. For the figure at "
-            "the top, the molecules were split into folds, and each fold was scored under the setting that the "
-            "other folds chose. The last column says how often each setting was that choice.",
+            "the top, the molecules were split into parts, called folds, and each fold was scored under the "
+            "setting that the other folds chose. The last column says how often each setting was that choice.",
             "note",
         ),
         PageTable("The other settings", columns, rows[_SHOWN:], folded=True, name="other_settings"),
