@@ -4,7 +4,7 @@ pyarrow's own converters import pandas whenever it is installed, which takes lon
 These go through buffers instead.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +50,8 @@ def to_floats(column: Column) -> Floats:
 
 
 def from_numpy(values: Array) -> Column:
+    if values.dtype == bool:
+        return from_numpy(values.view(np.uint8)).cast(pa.bool_())
     values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
 
@@ -61,14 +63,34 @@ def from_texts(texts: Sequence[str]) -> Column:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
+def text_scalar(text: str) -> Any:
+    return from_texts([text])[0]
+
+
+def null_where(column: Column, absent: Bools) -> Column:
+    return (
+        pc.if_else(from_numpy(absent), pa.nulls(len(column), column.type), column) if absent.any() else column
+    )
+
+
 def take(column: Column, index: Ints) -> Column:
     return column.take(from_numpy(index))
+
+
+def sorting_order(keys: Sequence[Array]) -> Ints:
+    """The stable order by the first key, then by the second, and so on. It is several times as fast as lexsort."""
+    table = pa.table({str(number): from_numpy(key) for number, key in enumerate(keys)})
+    return to_ints(pc.sort_indices(table, [(name, "ascending") for name in table.column_names]))
 
 
 def each_text(column: Column) -> Iterator[str]:
     """The strings one by one, without holding them all as Python objects."""
     for start in range(0, len(column), _SLICE):
         yield from column.slice(start, _SLICE).to_pylist()
+
+
+def is_text(kind: Any) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
 def is_list(kind: Any) -> bool:
@@ -78,9 +100,9 @@ def is_list(kind: Any) -> bool:
 def joined_lists(column: Column, separator: str) -> Column:
     """Each list as one text. A null among its items is written `None`, so that it keeps its place."""
     lists = _whole(column).cast(pa.large_list(pa.large_string()))
-    items = pc.coalesce(lists.values, from_texts(["None"])[0])
-    joined = pc.binary_join(pa.LargeListArray.from_arrays(lists.offsets, items), from_texts([separator])[0])
-    return pc.if_else(pc.is_valid(lists), joined, from_texts([""])[0])
+    items = pc.coalesce(lists.values, text_scalar("None"))
+    joined = pc.binary_join(pa.LargeListArray.from_arrays(lists.offsets, items), text_scalar(separator))
+    return pc.if_else(pc.is_valid(lists), joined, text_scalar(""))
 
 
 def as_text(column: Column) -> Column:
@@ -102,6 +124,13 @@ class Coded:
 
     @classmethod
     def of(cls, column: Column) -> "Coded":
+        if isinstance(column, pa.ChunkedArray) and column.num_chunks == 1:
+            column = column.chunk(0)
+        if isinstance(column, pa.DictionaryArray) and is_text(column.type.value_type):
+            # Coding the indices again spares hashing every row's text, and drops the values that are not in use.
+            used = column.indices.dictionary_encode(null_encoding="encode")
+            values = cls.of(column.dictionary.take(used.dictionary))
+            return values.rows(to_ints(used.indices))
         encoded = as_text(column).dictionary_encode()
         chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
         if not chunks:
@@ -146,6 +175,11 @@ class Coded:
         empty: Bools = (to_ints(pc.binary_length(self.values)) == 0)[self.codes]
         return empty
 
+    def among(self, texts: Collection[str]) -> Bools:
+        """For each row, whether it has one of the texts."""
+        found: Bools = to_mask(pc.is_in(self.values, value_set=from_texts(list(texts))))[self.codes]
+        return found
+
     def distinct(self) -> list[str]:
         return list(self.values.to_pylist())
 
@@ -155,3 +189,7 @@ class Coded:
 
     def column(self) -> Column:
         return take(self.values, self.codes)
+
+    def dictionary(self) -> Column:
+        """As `column`, without copying any text."""
+        return pa.DictionaryArray.from_arrays(from_numpy(self.codes), self.values, safe=False)

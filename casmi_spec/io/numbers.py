@@ -19,9 +19,13 @@ class NotANumberError(ValueError):
         self.index = index
 
 
+def says_no_value(texts: Column) -> Column:
+    return pc.is_in(texts, value_set=from_texts(sorted(NULL_WORDS)))
+
+
 def parse_numbers(texts: Column, *, comma_is_decimal: bool) -> Floats:
     """Raises for the first text that is no number, or whose comma could mean two things."""
-    present = ~to_mask(pc.is_in(texts, value_set=from_texts(sorted(NULL_WORDS))))
+    present = ~to_mask(says_no_value(texts))
     plain = pc.replace_substring(texts, "\N{MINUS SIGN}", "-")
     wrong = present & ~to_mask(pc.match_substring_regex(plain, _NUMBER, ignore_case=True))
     if wrong.any():

@@ -17,14 +17,15 @@ from casmi_spec.io.arrow import (
     is_list,
     joined_lists,
     take,
+    text_scalar,
     to_floats,
 )
-from casmi_spec.io.nulls import NULL_WORDS
 from casmi_spec.io.numbers import (
     NotANumberError,
     has_decimal_commas,
     parse_numbers,
     point_that_may_group_thousands,
+    says_no_value,
 )
 
 
@@ -156,8 +157,7 @@ class Table:
     def text_or_empty(self, column: str) -> Coded:
         """As `text`, with the words for "no value" (`NA`, `null`) as the empty string."""
         coded = self.text(column)
-        is_null = pc.is_in(coded.values, value_set=from_texts(sorted(NULL_WORDS)))
-        return coded.renamed(pc.if_else(is_null, from_texts([""])[0], coded.values))
+        return coded.renamed(pc.if_else(says_no_value(coded.values), text_scalar(""), coded.values))
 
     def feature(self, column: str) -> Array:
         """As `numbers_or_text`, with text as one Python string for each row."""

@@ -56,7 +56,7 @@ def _sheets(path: Path) -> dict[str, _Rows]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             n_cells += (last_row + 1) * (last_column + 1)
             if n_cells > limits.WORKBOOK_CELLS:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.files import PathLike, atomic_path, compression_of, format_suffix
-from casmi_spec.io.arrow import Column, from_texts
+from casmi_spec.io.arrow import Column, from_texts, is_text
 from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.layout import distinct_names
 from casmi_spec.io.source import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
@@ -80,7 +80,7 @@ def write_pieces(pieces: Iterable[pa.Table], output: PathLike, inputs: Iterable[
 
 def _without_formulas(column: Column) -> Column:
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+    if not is_text(kind):
         return column
     return pc.replace_substring_regex(column.cast(kind), _STARTS_A_FORMULA, r"'\1", max_replacements=1)
 

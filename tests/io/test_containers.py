@@ -7,6 +7,7 @@ import pickle
 import sqlite3
 import zipfile
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +19,7 @@ import casmi_spec
 from casmi_spec import InputError
 from casmi_spec.core import limits
 from casmi_spec.core.files import write_text
+from casmi_spec.io.arrow import Coded
 from casmi_spec.io.layout import Layout
 from casmi_spec.io.read import read_table
 from casmi_spec.io.write import write_pieces, write_table
@@ -62,7 +64,7 @@ def test_what_is_written_reads_back(tmp_path, suffix):
 )
 def test_other_programs_read_what_is_written(tmp_path, suffix, read):
     write_table(ROWS, tmp_path / f"a.{suffix}")
-    options = {"engine": "calamine"} if suffix == "xlsx" else {}
+    options = {"engine": "openpyxl"} if suffix == "xlsx" else {}
     assert read(tmp_path / f"a.{suffix}", **options)["score"].tolist() == ROWS["score"]
 
 
@@ -154,11 +156,47 @@ def test_the_sheet_with_our_columns_is_read(tmp_path):
         as_read(workbook(tmp_path / "a.xlsx", pos=SHEET, neg=SHEET))
 
 
+def test_a_workbook_holds_every_kind_of_cell(tmp_path):
+    texts = ["a\x01\rb", "_x0041_", " <é> & \n", "x" * 40_000, "", None]
+    columns = {
+        "text": texts,
+        "whole": [7, -(10**15) + 1, 10**15, 2**63 - 1, 0, None],
+        "number": [0.1 + 0.2, 1e-300, -1e22, float("inf"), 0.0, None],
+        "flag": [True, False, None, None, None, None],
+        "list": [[1], None, None, None, None, [2, 3]],
+    }
+    write_pieces([pa.table(columns).slice(0, 2), pa.table(columns).slice(2)], tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx", read_only=True)
+    assert book.active["A1"].font.b and not book.active["A2"].font.b
+    assert [row[1:] for row in book.active.values][1:] == [
+        (7, 0.1 + 0.2, True, "[1]"),
+        (-(10**15) + 1, 1e-300, False, None),
+        ("1000000000000000", -1e22, None, None),
+        ("9223372036854775807", None, None, None),
+        (0, 0, None, None),
+        (None, None, None, "[2, 3]"),
+    ]
+    book.close()
+    read = read_table(tmp_path / "a.xlsx", Layout(("text",))).data["text"].to_pylist()
+    assert read == [*texts[:3], "x" * 32_767, "", ""]
+
+
+def test_categories_are_read_as_their_text():
+    # With a value that is not in use, one that is there twice, and both kinds of null.
+    column = pa.DictionaryArray.from_arrays([3, None, 1, 2, 4, 3], ["unused", "b", None, "a", "b"])
+    coded = Coded.of(column)
+    assert (coded.objects().tolist(), coded.distinct()) == (["a", "", "b", "", "b", "a"], ["a", "", "b"])
+
+
 def test_a_users_text_is_never_a_formula(tmp_path):
     names = ["=1+1", "-x", " @y", "007", "a=b", "<r>&</r>"]
     data = {"=name": names, "error": [-1.5, float("nan"), None, 0.0, 1.0, 2.0]}
     write_table(data, tmp_path / "a.xlsx", for_spreadsheet=True)
-    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "a.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert [row[0] for row in rows] == ["=name", *names]
     assert [row[1] for row in rows[1:4]] == [-1.5, "", ""]
     with zipfile.ZipFile(tmp_path / "a.xlsx") as book:
