@@ -7,6 +7,7 @@ import numpy as np
 
 from casmi_spec.annotation.shortlist import Shortlist
 from casmi_spec.core.arrays import Array, Bools, Floats, Ints, best_first, positions, run_starts, scattered
+from casmi_spec.data.columns import taken_or_empty
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.pool import Listing
 from casmi_spec.data.rows import Candidates
@@ -35,7 +36,7 @@ class EngineRows:
     def of(cls, shortlist: Shortlist, dataset: Dataset, search: Search) -> "EngineRows":
         place = np.full(search.pool.n_candidates, -1)
         place[shortlist.candidate] = np.arange(len(shortlist.candidate))
-        parts = [_strengths(channel, dataset.listings[channel.name], place) for channel in search.channels]
+        parts = [_strengths(channel, dataset, place) for channel in search.channels]
         row, shown, similarity, rank, standing = map(np.concatenate, zip(*parts, strict=True))
         rows = dataset.rows.rows(row)
         strong = np.where(similarity >= _STRONG_MATCH, similarity, 0)
@@ -65,14 +66,12 @@ class EngineRows:
         return values if isinstance(values, np.ndarray) else np.full(len(self.shown), np.nan)
 
     def first_text(self, texts: Array, eligible: Bools | bool = True) -> Array:
-        chosen: Array = np.append(texts, "")[self.first((texts != "") & eligible)]
-        return chosen
+        return taken_or_empty(texts, self.first((texts != "") & eligible))
 
     def claims(self, shortlist: Shortlist, dataset: Dataset, search: Search) -> Claims:
         # A policy may deny a library its role, for example because its spectra are predicted.
         libraries = [channel.name for channel in search.channels if channel.rule.role == "library"]
-        is_trusted = np.isin(self.rows.channel.distinct(), libraries)[self.rows.channel.codes]
-        similarity = np.where(is_trusted, self.similarity, np.nan)
+        similarity = np.where(self.rows.channel.among(libraries), self.similarity, np.nan)
         best = np.full(len(self.strongest), np.nan)
         np.fmax.at(best, self.shown, similarity)
         match = self.first(similarity == best[self.shown])
@@ -81,8 +80,8 @@ class EngineRows:
             is_top_hit=shortlist.rank == 1,
             similarity=best,
             rival_similarity=_rival_similarity(shortlist, dataset, search),
-            matched_peaks=np.append(self.numbers("matched_peaks"), np.nan)[match],
-            mass_error_ppm=np.append(self.numbers("mass_error_ppm"), np.nan)[match],
+            matched_peaks=taken_or_empty(self.numbers("matched_peaks"), match),
+            mass_error_ppm=taken_or_empty(self.numbers("mass_error_ppm"), match),
         )
 
 
@@ -102,7 +101,8 @@ def _sortable(values: Floats | Coded) -> Array:
     return values.sorted().codes if isinstance(values, Coded) else values
 
 
-def _strengths(channel: Channel, listing: Listing, place: Ints) -> tuple[Array, ...]:
+def _strengths(channel: Channel, dataset: Dataset, place: Ints) -> tuple[Array, ...]:
+    listing = dataset.listings[channel.name]
     own = np.flatnonzero(place[listing.candidate] >= 0)
     candidate = listing.candidate[own]
     score = _direction(channel, listing) * listing.score
@@ -111,12 +111,15 @@ def _strengths(channel: Channel, listing: Listing, place: Ints) -> tuple[Array, 
     rank[listing.score[own] != best_scores(channel, listing, len(place))[candidate]] = np.inf
     # Engines' scores have no common scale, but each stands somewhere among its own engine's scores.
     standing = np.searchsorted(np.sort(score), score[own], side="right") / max(len(score), 1)
-    return listing.row[own], place[candidate], _similarity(channel, listing)[own], rank, standing
+    return listing.row[own], place[candidate], _similarity(channel, dataset)[own], rank, standing
 
 
-def _similarity(channel: Channel, listing: Listing) -> Floats:
+def _similarity(channel: Channel, dataset: Dataset) -> Floats:
     """For each of the listing's rows. A policy cannot make a library of an engine that declares another role."""
-    is_measured = (listing.role or channel.rule.role) == "library"
+    listing, declared = dataset.listings[channel.name], dataset.channels[channel.name]
+    is_measured = (
+        declared.role or channel.rule.role
+    ) == "library" and declared.score_is_similarity is not False
     similarity = listing.score / (channel.rule.scale or 1)
     if is_measured and channel.sign > 0 and similarity.max(initial=0) <= _HIGHEST_SIMILARITY:
         return similarity
@@ -127,8 +130,7 @@ def _rival_similarity(shortlist: Shortlist, dataset: Dataset, search: Search) ->
     pool = search.pool
     best = np.zeros(pool.n_candidates)
     for channel in search.channels:
-        listing = dataset.listings[channel.name]
-        np.fmax.at(best, listing.candidate, _similarity(channel, listing))
+        np.fmax.at(best, dataset.listings[channel.name].candidate, _similarity(channel, dataset))
     matched = np.flatnonzero(best)
     matched = matched[best_first(pool.molecule[matched], best[matched])]
     place = positions(pool.molecule[matched])

@@ -6,6 +6,7 @@ from casmi_spec.annotation.evidence import EngineRows
 from casmi_spec.chem import lookup
 from casmi_spec.chem.adducts import SEPARATOR, readable_adducts
 from casmi_spec.core.arrays import Array, Floats, Ints, run_starts, scattered
+from casmi_spec.data.columns import taken_or_empty
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.identity import index_in
 
@@ -45,7 +46,7 @@ def ion_columns(
         adduct = np.where(adduct == "", first[molecule], adduct)
     error = _mass_error_ppm(mz[molecule], np.array([known[text][1] for text in smiles]), adduct)
     reported = evidence.numbers("mass_error_ppm")
-    reported = np.append(reported, np.nan)[evidence.first(np.isfinite(reported))]
+    reported = taken_or_empty(reported, evidence.first(np.isfinite(reported)))
     return {
         "formula": formula,
         "adduct": adduct,

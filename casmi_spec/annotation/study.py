@@ -10,8 +10,9 @@ from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.core.results import Record
 from casmi_spec.data.candidates import read_as_written
 from casmi_spec.data.dataset import Dataset, dataset_without_answers
-from casmi_spec.data.ids import require_agreeing_ids
+from casmi_spec.data.ids import require_agreeing_channels
 from casmi_spec.data.molecules import Molecules, read_molecules
+from casmi_spec.data.precursor_agreement import require_agreeing_precursors
 from casmi_spec.data.truth import Truth, read_truth
 from casmi_spec.importers.inputs import Input
 from casmi_spec.io.source import Source
@@ -53,9 +54,15 @@ def read_study(
     rows = read_as_written({each.name: each.table for each in inputs}, profile)
     known = None if truth is None else read_truth(truth, profile)
     described = None if molecules is None else read_molecules(molecules)
-    by_engine = rows.ids_by_channel() | {each.name: each.imported.ids for each in inputs if each.imported}
-    by_table = {table.name: table.ids for table in (known and known.molecules, described) if table}
-    require_agreeing_ids(by_engine | by_table)
+    by_engine = rows.ids_by_channel()
+    for each in inputs:
+        # An engine's files also mention the features for which it kept no candidate.
+        if each.imported:
+            by_engine |= dict.fromkeys(each.imported.channels, each.imported.ids)
+    tables = [table for table in (known and known.molecules, described) if table]
+    by_table = {table.name: table.ids for table in tables}
+    require_agreeing_channels(by_engine, by_table)
+    require_agreeing_precursors(rows, tables)
     ids = sorted(set().union(*by_engine.values(), *by_table.values()))
     if described and (unlisted := sorted(set(ids).difference(described.ids))):
         log.warning(

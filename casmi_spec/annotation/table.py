@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from casmi_spec.annotation.evidence import EngineRows, best_scores
 from casmi_spec.annotation.known import KnownAnswers
@@ -14,7 +13,7 @@ from casmi_spec.annotation.shortlist import Shortlist
 from casmi_spec.annotation.structures import structure_columns
 from casmi_spec.core.arrays import Array, Bools, Ints, run_starts
 from casmi_spec.data.dataset import Dataset
-from casmi_spec.io.arrow import Column, from_numpy, from_texts, to_ints
+from casmi_spec.io.arrow import Column, from_numpy, from_texts, null_where, take, to_ints
 from casmi_spec.stages.levels import LevelRule, levels_of
 from casmi_spec.stages.search import Search
 
@@ -65,7 +64,7 @@ def annotation_table(
 
 
 def cytoscape_table(annotations: pa.Table) -> pa.Table:
-    top_hits = annotations.take(from_numpy(np.flatnonzero(to_ints(annotations["rank"]) == 1)))
+    top_hits = take(annotations, np.flatnonzero(to_ints(annotations["rank"]) == 1))
     top_hits = top_hits.drop_columns("rank")
     return top_hits.rename_columns([_IN_CYTOSCAPE.get(name, name) for name in top_hits.column_names])
 
@@ -95,17 +94,7 @@ def _rows(molecule: Ints, ids: Array) -> tuple[Ints, Ints]:
 
 
 def _column(values: Array, present: Bools | None = None) -> Column:
-    """With null for NaN, for empty text, and wherever it is not `present`."""
+    """With null wherever it is not `present`, or by default for NaN and for empty text."""
     if values.dtype == object:
-        column, present = from_texts(values.tolist()), values != ""
-    elif values.dtype == bool:
-        column = _flags(values)
-    else:
-        column, present = from_numpy(values), ~np.isnan(values) if present is None else present
-    return (
-        column if present is None else pc.if_else(_flags(present), column, pa.nulls(len(column), column.type))
-    )
-
-
-def _flags(values: Bools) -> Column:
-    return from_numpy(values.astype(np.uint8)).cast(pa.bool_())
+        return null_where(from_texts(values.tolist()), values == "")
+    return null_where(from_numpy(values), np.isnan(values) if present is None else ~present)

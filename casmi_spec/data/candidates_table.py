@@ -9,7 +9,7 @@ from casmi_spec.core import limits
 from casmi_spec.core.arrays import Floats, group_any, positions
 from casmi_spec.core.errors import InputError, examples, log
 from casmi_spec.core.profiles import MetricProfile
-from casmi_spec.data.channel_columns import ChosenColumns, choose_columns, remedy_for, require_one_engine
+from casmi_spec.data.channel_columns import ChosenColumns, choose_columns, remedy_for
 from casmi_spec.data.columns import (
     DESCRIPTIVE_NUMBERS,
     PRIOR_PREFIX,
@@ -25,6 +25,7 @@ from casmi_spec.data.names import channel_of, named_among
 from casmi_spec.data.rows import Candidates, join_candidates
 from casmi_spec.data.stamp import has_trusted_keys
 from casmi_spec.data.submission import split_guesses
+from casmi_spec.data.unnamed_engines import ScoredRows, require_one_engine
 from casmi_spec.io.arrow import Coded, from_texts
 from casmi_spec.io.layout import Layout, is_index_name
 from casmi_spec.io.nulls import NULL_WORDS
@@ -54,11 +55,9 @@ def read_candidates_table(source: OneSource, channel: str, profile: MetricProfil
         log.warning(note)
     if "rank" in table:
         rows = _with_ranks_where_unscored(rows, table)
-    if chosen.channel is None:
-        labels = {
-            name: values for name in _unexplained(rows) if isinstance(values := rows.features[name], Coded)
-        }
-        require_one_engine(table, labels, rows.queries(), rows.smiles.codes)
+    if chosen.channel is None and (unexplained := _unexplained(rows)):
+        scored = ScoredRows(rows.molecule, rows.queries(), rows.smiles, rows.score, bool(rows.rank_only))
+        require_one_engine(table.name, {name: rows.features[name] for name in unexplained}, scored)
     if chosen.is_wide:
         return _from_wide(rows, table, chosen.scores)
     return rows if chosen.scores or "rank" in table else _from_submission(rows, table)

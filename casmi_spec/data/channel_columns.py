@@ -3,27 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from casmi_spec.core import limits
-from casmi_spec.core.arrays import Ints
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.data.columns import is_prior
-from casmi_spec.data.identity import pairs
 from casmi_spec.data.names import (
     CHANNEL_NAMES,
     SCORE_NAMES,
     channel_of,
-    describes_a_structure,
     named_among,
     score_columns,
 )
-from casmi_spec.io.arrow import Coded
 from casmi_spec.io.table import Table
-
-_FLAGS = {"true", "false", "yes", "no"}
-_LEAST_SHARE = 0.25
-"""Of the molecules, for which an engine has rows on average."""
 
 
 @dataclass(frozen=True)
@@ -90,33 +79,3 @@ def remedy_for(ours: str, table: Table) -> str:
         f"`casmi-spec import table {table.name} --{ours}-column NAME -o OUT`"
     )
     return f"{remedy} (repeat the option if each engine has a column)" if ours == "score" else remedy
-
-
-def require_one_engine(table: Table, labels: dict[str, Coded], query: Ints, smiles: Ints) -> None:
-    """For a table with no channel column: refuse it if one of the text columns `labels` may name engines.
-
-    `query` numbers each row's molecule and spectrum.
-    """
-    for column, label in labels.items():
-        if not describes_a_structure(column) and _sorts_into_groups(label, query, smiles):
-            raise InputError(
-                f"{table.name}: has no 'channel' column, but {column!r} ({examples(sorted(label.distinct()))}) sorts "
-                "a molecule's rows into groups, so it may tell engines apart. If it does, rename it 'channel' or "
-                f"convert the table with `casmi-spec import table {table.name} --channel-column {column} -o OUT`. If "
-                "all rows are one engine's, add a 'channel' column with its name, or give that command --channel NAME"
-            )
-
-
-def _sorts_into_groups(label: Coded, query: Ints, smiles: Ints) -> bool:
-    """Whether a few values divide a molecule's rows, and come back for other structures and molecules."""
-    if len(label.values) > limits.CHANNELS:
-        return False
-    values = set(label.distinct()) - {""}
-    if {text.lower() for text in values} <= _FLAGS:
-        return False
-    filled = ~label.is_empty()
-    label_of_row, query, smiles = label.codes[filled], query[filled], smiles[filled]
-    n_queries, n_groups = len(np.unique(query)), len(np.unique(pairs(query, label_of_row)))
-    comes_back = len(query) >= 2 * len(values) and n_groups >= _LEAST_SHARE * len(values) * n_queries
-    # Compounds' names divide the rows too, but each stays with one structure.
-    return n_groups > n_queries and comes_back and len(np.unique(pairs(smiles, label_of_row))) > len(values)

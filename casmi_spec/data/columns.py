@@ -69,26 +69,40 @@ def rows_of(values: RowValues, index: Ints | Bools) -> RowValues:
     return values.rows(index) if isinstance(values, Coded) else values[index]
 
 
+def taken_or_empty(values: Array, index: Ints) -> Array:
+    """The values at `index`, with no value ("" or NaN) where it is -1."""
+    found: Array = np.append(values, np.array(["" if values.dtype == object else np.nan], values.dtype))[
+        index
+    ]
+    return found
+
+
 def as_array(values: RowValues) -> Array:
     return values.objects() if isinstance(values, Coded) else values
 
 
-def joined_column(parts: list[RowValues]) -> RowValues:
-    """One after another. If any part is text, the numbers of the others become text."""
-    if any(isinstance(part, Coded) for part in parts):
-        return Coded.joined([part if isinstance(part, Coded) else _as_text(part) for part in parts])
-    return np.concatenate([as_array(part) for part in parts])
+def joined_column(parts: list[RowValues | int]) -> RowValues:
+    """One after another. An integer stands for that many rows with no value. Beside text, numbers become text."""
+    if not any(isinstance(part, Coded) for part in parts):
+        return np.concatenate(
+            [np.full(part, np.nan) if isinstance(part, int) else as_array(part) for part in parts]
+        )
+    return Coded.joined(
+        [Coded.constant("", part) if isinstance(part, int) else as_coded(part) for part in parts]
+    )
 
 
-def _as_text(numbers: Floats) -> Coded:
-    distinct, codes = np.unique(numbers, return_inverse=True)
+def as_coded(values: RowValues) -> Coded:
+    if isinstance(values, Coded):
+        return values
+    distinct, codes = np.unique(values, return_inverse=True)
     texts = ["" if np.isnan(number) else f"{number:.15g}" for number in distinct]
     return Coded(from_texts([]), codes).renamed(from_texts(texts))
 
 
 def labels_of(values: Array) -> Array:
     """A column as text: 1.0 is "1", and no value is ""."""
-    return values if values.dtype == object else _as_text(values).objects()
+    return values if values.dtype == object else as_coded(values).objects()
 
 
 class LazyColumns(Mapping[str, Array]):
@@ -155,7 +169,7 @@ def _largest(values: RowValues, candidate: Ints) -> Array:
 
 def _union(values: RowValues, candidate: Ints) -> Array:
     """Every name in any of a candidate's rows, in alphabetical order and joined by ';'."""
-    cells = values if isinstance(values, Coded) else _as_text(values)
+    cells = as_coded(values)
     listed = [{name.strip().lower() for name in cell.split(";")} - {""} for cell in cells.distinct()]
     # Each candidate's set is kept as a number, and the sets are extended by one name at a time.
     sets, number = [""], np.zeros(int(candidate.max()) + 1, dtype=np.int64)

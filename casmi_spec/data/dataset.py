@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from casmi_spec.core.errors import InputError, counted, examples
 from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, MetricSource, profile_named
 from casmi_spec.data.answers import Answers
@@ -136,9 +134,7 @@ class Dataset:
 
     def with_channels(self, names: Collection[str]) -> "Dataset":
         inputs = self._reading.inputs
-        rows = inputs.rows.without(
-            ~np.isin(inputs.rows.channel.distinct(), list(names))[inputs.rows.channel.codes]
-        )
+        rows = inputs.rows.without(~inputs.rows.channel.among(names))
         fewer = Dataset.of(replace(inputs, rows=replace(rows, channel=rows.channel.sorted())), self.paths)
         return replace(fewer, _sample=self._sample).read_to(self._reading.depths)
 

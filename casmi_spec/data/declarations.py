@@ -1,4 +1,4 @@
-"""What a candidates table says about each of its channels: role, direction and scale."""
+"""What a candidates table says about each of its channels: role, direction, scale and kind of score."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
@@ -25,6 +25,8 @@ class Declaration:
     lower_is_better: bool | None = None
     scale: float | None = None
     """The score is a similarity from 0 to this."""
+    score_is_similarity: bool | None = None
+    """False if a library's score is not how alike two spectra are, but, for example, a model's prediction."""
 
 
 def _scale(text: str) -> float | None:
@@ -40,6 +42,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "role": ("role", lambda text: text if text in ROLES else None, "library, database or expansion"),
     "lower_is_better": ("lower_is_better", _TRUTH_VALUES.get, "true or false"),
     "score_scale": ("scale", _scale, "the highest possible score, such as 1 or 100"),
+    "score_is_similarity": ("score_is_similarity", _TRUTH_VALUES.get, "true or false"),
 }
 DECLARATION_COLUMNS = tuple(_COLUMNS)
 

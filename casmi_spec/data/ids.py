@@ -5,30 +5,40 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import combinations, pairwise
 
-from casmi_spec.core.arrays import connected_groups
+from casmi_spec.core.arrays import Ints, connected_groups
 from casmi_spec.core.errors import InputError, examples
 
-# Of the shorter list, so that a library with hits for a few molecules agrees with an engine that has them all.
-LEAST_SHARED = 0.2
+# Shares of the shorter list, so that a library with hits for a few molecules agrees with an engine that has them all.
+# A table may be about other molecules than the engines found, but engines are run on the same spectra.
+_LEAST_SHARED, _LEAST_SHARED_BY_CHANNELS = 0.2, 0.5
 _REMEDY = "make them agree (`casmi-spec import` maps ids with --id-pattern)"
+_UNLESS_RIGHT = (
+    ". If the ids are right and the channels cover different molecules, list all the molecules in --molecules"
+)
+
+
+def require_agreeing_channels(
+    channels: Mapping[str, Collection[str]], tables: Mapping[str, Collection[str]]
+) -> None:
+    """Both are ids by name. A table that lists the molecules of two channels links them."""
+    named = {f"channel {name!r}": ids for name, ids in channels.items() if ids}
+    require_agreeing_ids({**named, **tables}, _REMEDY + _UNLESS_RIGHT)
+    if len(named) > 1:
+        name_of = _distinct_lists({**named, **tables})
+        group = dict(zip(name_of, _linked(list(name_of), _LEAST_SHARED_BY_CHANNELS), strict=True))
+        longest, *others = sorted(map(frozenset, named.values()), key=len, reverse=True)
+        for other in others:
+            if group[other] != group[longest]:
+                raise InputError(f"{_apart(longest, other, name_of)}, so {_REMEDY}{_UNLESS_RIGHT}")
 
 
 def require_agreeing_ids(ids: Mapping[str, Collection[str]], remedy: str = _REMEDY) -> None:
     """`ids` is by a name for messages. Every list must be linked to the rest by lists that share many ids."""
-    sets = {name: frozenset(listed) for name, listed in ids.items() if listed}
-    # The longest list comes first, and a list that equals an earlier one adds nothing.
-    longest_first = sorted(sets, key=lambda name: -len(sets[name]))
-    name_of = {sets[name]: name for name in reversed(longest_first)}
-    lists = sorted(name_of, key=lambda listed: longest_first.index(name_of[listed]))
+    name_of = _distinct_lists(ids)
+    lists = list(name_of)
     if len(lists) < 2:
         return
-    links = [
-        (first, second)
-        for (first, longer), (second, shorter) in combinations(enumerate(lists), 2)
-        if len(longer & shorter) >= LEAST_SHARED * len(shorter)
-    ]
-    group = connected_groups(len(lists), links)
-    if group.any():
+    if (group := _linked(lists, _LEAST_SHARED)).any():
         raise InputError(f"{_apart(lists[0], lists[int(group.argmax())], name_of)}, so {remedy}")
     if twins := _respelled(lists):
         first, second = (
@@ -37,6 +47,25 @@ def require_agreeing_ids(ids: Mapping[str, Collection[str]], remedy: str = _REME
         raise InputError(
             f"the molecule_id {first} looks like {second}, but ids are text and are compared exactly, so {remedy}"
         )
+
+
+def _distinct_lists(ids: Mapping[str, Collection[str]]) -> dict[frozenset[str], str]:
+    """The longest first, each with the first name that it has."""
+    name_of: dict[frozenset[str], str] = {}
+    for name, listed in ids.items():
+        if listed:
+            name_of.setdefault(frozenset(listed), name)
+    return {listed: name_of[listed] for listed in sorted(name_of, key=len, reverse=True)}
+
+
+def _linked(lists: list[frozenset[str]], least_shared: float) -> Ints:
+    """For lists from the longest down, a number that is equal for those that are linked."""
+    links = [
+        (first, second)
+        for (first, longer), (second, shorter) in combinations(enumerate(lists), 2)
+        if len(longer & shorter) >= least_shared * len(shorter)
+    ]
+    return connected_groups(len(lists), links)
 
 
 def _apart(ours: frozenset[str], theirs: frozenset[str], name_of: Mapping[frozenset[str], str]) -> str:

@@ -8,9 +8,10 @@ from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.candidates import CandidateSources, read_as_written
 from casmi_spec.data.columns import PRIOR_DATABASES
-from casmi_spec.data.ids import require_agreeing_ids
+from casmi_spec.data.ids import require_agreeing_channels, require_agreeing_ids
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.molecules import Molecules, read_molecules
+from casmi_spec.data.precursor_agreement import require_agreeing_precursors
 from casmi_spec.data.priors import read_priors
 from casmi_spec.data.resolve import Inputs, usable_rows
 from casmi_spec.data.rows import Candidates
@@ -72,11 +73,8 @@ def _require_same_molecules(rows: Candidates, tables: Sequence[Molecules]) -> No
     others = {table.name: table.ids for table in tables}
     for name, ids in others.items():
         require_agreeing_ids({rows.name: rows.molecule.distinct(), name: ids})
-    require_agreeing_ids(
-        {f"channel {name!r}": ids for name, ids in rows.ids_by_channel().items()} | others,
-        "make them agree (`casmi-spec import` maps ids with --id-pattern). If the ids are right and the channels "
-        "cover different molecules, list all the molecules in --molecules",
-    )
+    require_agreeing_channels(rows.ids_by_channel(), others)
+    require_agreeing_precursors(rows, tables)
 
 
 def molecule_columns(tables: list[Molecules], ids: list[str]) -> dict[str, Array]:

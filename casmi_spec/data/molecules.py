@@ -10,7 +10,7 @@ import pyarrow as pa
 from casmi_spec.core.arrays import Array
 from casmi_spec.core.errors import InputError
 from casmi_spec.data import ions
-from casmi_spec.data.columns import labels_of
+from casmi_spec.data.columns import labels_of, taken_or_empty
 from casmi_spec.data.ids import require_agreeing_ids
 from casmi_spec.data.merging import by_molecule
 from casmi_spec.io.layout import Layout, NoColumnError, is_index_name, normal_name
@@ -26,7 +26,7 @@ _OTHER_NAMES = Layout(
     (),
     spellings={
         "precursor_mz": ("row m/z", "Average Mz", "mz"),
-        "adduct": ("best ion", "ion_identities:ion_identities", "Adduct type"),
+        "adduct": ("best ion", "ion_identities:ion_identities", "Adduct type", "Adduct ion name"),
         "ion_mode": ("ionization_mode", "polarity"),
     },
 )
@@ -46,12 +46,7 @@ class Molecules:
         """The columns in the order of `ids`, with no value for an id that is not here."""
         row = {molecule: index for index, molecule in enumerate(self.ids)}
         index = np.array([row.get(molecule, -1) for molecule in ids], dtype=int)
-        return {name: padded(values, 1)[index] for name, values in self.columns.items()}
-
-
-def padded(values: Array, count: int) -> Array:
-    """With `count` more rows that have no value."""
-    return np.append(values, np.full(count, "" if values.dtype == object else np.nan, dtype=values.dtype))
+        return {name: taken_or_empty(values, index) for name, values in self.columns.items()}
 
 
 def _ids_of(table: Table) -> list[str]:
@@ -96,10 +91,8 @@ def _columns_of(table: Table, besides: Collection[str]) -> dict[str, Array]:
 
 
 def molecules_of(table: Table, besides: Collection[str] = ()) -> Molecules:
-    """From a table that has exactly one row for each molecule."""
-    ids = table.require_rows().filled_text("molecule_id").objects().tolist()
-    _require_distinct(table, ids, ids, "keep one row for each molecule")
-    return Molecules(table.name, ids, _columns_of(table, besides))
+    """From a table that `unique_ids` has checked."""
+    return Molecules(table.name, table.text("molecule_id").objects().tolist(), _columns_of(table, besides))
 
 
 def _read(source: Source, name: str, *, only_ids: bool) -> Table:
@@ -111,9 +104,13 @@ def _read(source: Source, name: str, *, only_ids: bool) -> Table:
         # MZmine's full export. A plain `id` is taken only beside the other columns that it always has.
         full_export = Layout(("molecule_id", "mz", "rt"), MOLECULE_COLUMNS, {"molecule_id": ("id",)})
         try:
-            return read_table(source, full_export, name)
+            table = read_table(source, full_export, name)
         except NoColumnError:
             raise error from None
+        # Only MZmine's `rt` is known to be in minutes, and it always writes the range too.
+        if "rt_range:min" in table:
+            return replace(table, data=table.data.append_column("row retention time", table.data["rt"]))
+        return table
 
 
 def read_molecules(source: Source) -> Molecules:

@@ -14,8 +14,10 @@ CHANNEL_NAMES = tuple(
 SCORE_NAMES = ("scores", "confidence", "similarity", "cosine", "probability", "posterior", "likelihood")
 _SCORE_ENDING = re.compile(r"(?<=\w)[\s_.-]+score\s*$", re.IGNORECASE)
 _DESCRIPTION = re.compile(
-    r"class(?!ifier$)|pathway|kingdom|ontology|organism|species|formula|adduct|inchi|smiles"
+    r"class(?!ifier$)|pathway|kingdom|ontology|organism|species|formula|adduct|inchi|smiles|taxon|genus|family"
+    r"|rank(?!er)|position|order"
 )
+_LIKE_ENGINES = re.compile(r"(run|source|system|pipeline|approach|scorer|predictor|search)(id|no|nr|number)?")
 
 
 def score_columns(columns: Iterable[str]) -> list[str]:
@@ -33,5 +35,15 @@ def named_among(columns: Iterable[str], names: Iterable[str]) -> list[str]:
 
 
 def describes_a_structure(column: str) -> bool:
-    """Whether the name, such as `npc_superclass`, says that the column is no engine's name."""
+    """Whether the name, such as `npc_superclass` or `formulaRank`, says that the column is no engine's name."""
     return bool(_DESCRIPTION.search(normal_name(column)))
+
+
+def may_name_engines(column: str) -> bool:
+    """Whether the name, such as `run`, could mean the engine, although it is too vague to be read as that."""
+    return bool(_LIKE_ENGINES.fullmatch(normal_name(column)))
+
+
+def names_a_role(value: str) -> bool:
+    """Whether a channel of this name would be a library or an expansion, which one list of scores cannot show."""
+    return bool(re.search("library|analog|expansion|denovo", normal_name(value)))

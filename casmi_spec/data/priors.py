@@ -18,6 +18,7 @@ from casmi_spec.data.columns import (
     prior_numbers,
     read_column,
     rows_of,
+    taken_or_empty,
 )
 from casmi_spec.data.pool import Pool
 from casmi_spec.data.stamp import has_trusted_keys
@@ -86,12 +87,8 @@ def prior_columns(priors: Priors, pool: Pool) -> Mapping[str, Array]:
     merged = by_candidate(
         {name: rows_of(values, matching) for name, values in priors.columns.items()}, structure
     )
-    place = np.where(np.isin(ours, numbers), np.searchsorted(numbers, ours), len(numbers))
-    return {name: np.append(values, _no_value(values))[place] for name, values in merged.items()}
-
-
-def _no_value(values: Array) -> Array:
-    return np.array(["" if values.dtype == object else np.nan], dtype=values.dtype)
+    place = np.where(np.isin(ours, numbers), np.searchsorted(numbers, ours), -1)
+    return {name: taken_or_empty(values, place) for name, values in merged.items()}
 
 
 def _structure_numbers(priors: Priors, pool: Pool) -> tuple[Ints, Ints]:

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from casmi_spec.core.arrays import Array, Bools, Floats, Ints
+from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.core.errors import InputError, examples
 from casmi_spec.data.columns import (
     RowValues,
-    as_array,
     joined_column,
     rows_of,
 )
@@ -39,10 +38,6 @@ class Candidates:
     """By channel name; a channel that declares nothing may be absent."""
     notes: tuple[str, ...] = ()
     """Which columns were read as channel or score under another name."""
-
-    def column(self, name: str, index: Ints) -> Array | None:
-        """A further column at the given rows, as floats or Python strings; None if no table had it."""
-        return as_array(rows_of(self.features[name], index)) if name in self.features else None
 
     def ids_by_channel(self) -> dict[str, list[str]]:
         listed = np.zeros((len(self.channel.values), len(self.molecule.values)), dtype=bool)
@@ -103,9 +98,7 @@ def join_candidates(parts: Sequence[Candidates], name: str) -> Candidates:
         spectrum=Coded.joined(spectra) if any(part.spectrum for part in parts) else None,
         key=Coded.joined(keys) if len(keys) == len(parts) else None,
         features={
-            feature: joined_column(
-                [part.features.get(feature, np.full(len(part.score), np.nan)) for part in parts]
-            )
+            feature: joined_column([part.features.get(feature, len(part.score)) for part in parts])
             for feature in sorted({feature for part in parts for feature in part.features})
         },
         rank_only=rank_only,

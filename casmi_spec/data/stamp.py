@@ -5,7 +5,7 @@ all three match, so a table that was edited, or whose keys came from another col
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
@@ -49,12 +49,6 @@ def stamped(data: pa.Table, signature: Signature, digest: str | None = None) -> 
         "digest": digest or digest_of([data]),
     }
     return data.replace_schema_metadata({_FIELD: json.dumps(stamp)})
-
-
-def stamped_pieces(pieces: Callable[[], Iterable[pa.Table]], signature: Signature) -> Iterator[pa.Table]:
-    """`pieces` is called twice, because the stamp is written before the rows."""
-    digest = digest_of(pieces())
-    return (stamped(piece, signature, digest) for piece in pieces())
 
 
 def has_trusted_keys(table: Table, profile: MetricProfile) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ from casmi_spec.importers.lists import (
 from casmi_spec.importers.naming import renamer
 from casmi_spec.importers.result import Imported, Skipped
 from casmi_spec.importers.rows import read_rows
-from casmi_spec.importers.writing import candidates_table
+from casmi_spec.importers.writing import candidates_table, with_plain_text
 from casmi_spec.io.archive import is_zip, unpacked
 from casmi_spec.io.read import within_memory
 from casmi_spec.io.source import Source, expand, is_path
@@ -113,7 +114,7 @@ def import_candidates(
         # If the molecules table gives a molecule both modes, each mode's list is that of one of its spectra.
         split = both_modes and molecules is None
         if not channel:
-            require_engines_to_be_named(rows)
+            require_engines_to_be_named(rows, are_ranks=bool(rank_column))
         default = bare_name(Path(output or paths[0])) if output or form.any_table else format
         channels = channels_of(rows, channel, default, by_mode=split)
         if not merge:
@@ -134,7 +135,7 @@ def import_candidates(
             "molecule's own mode alone"
         )
     if output:
-        write_table(table, output, [molecules, *inputs])
+        write_table(with_plain_text(table), output, [molecules, *inputs])
     for archive, folder in folders.items():
         skipped = [
             each.model_copy(update={"first": each.first.replace(str(folder), str(archive))})
@@ -160,7 +161,8 @@ def import_candidates(
         roles={each: declared[each].role if each in declared else None for each in channels.distinct()},
         priors=[column for column in table.column_names if column.startswith("prior_")],
     )
-    return result.carrying(candidates=table)._from(inputs, sorted(set(rows.molecule.distinct()) - {""}))
+    every_id = sorted(set(rows.molecule.distinct()) - {""})
+    return result.carrying(candidates=partial(with_plain_text, table))._from(table, inputs, every_id)
 
 
 def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:

@@ -8,6 +8,10 @@ says that a reference spectrum exists, which marks a benchmark's answers and say
 import re
 from functools import lru_cache
 
+import pyarrow.compute as pc
+
+from casmi_spec.io.arrow import Coded
+
 _SPELLED_ALIKE = """
     bmdb chebi chembl coconut drugbank dsstox ecmdb foodb hmdb hsdb kegg knapsack lipidmaps lotus maconda mesh
     metacyc mimedb nanpdb norman npatlas pathbank plantcyc pmhub pubchem pubmed smpdb stoff supernatural t3db
@@ -52,6 +56,8 @@ _BY_ACCESSION = {
 _ACCESSION = re.compile("|".join(f"({pattern})" for pattern in _BY_ACCESSION))
 _OWNERS = list(_BY_ACCESSION.values())
 _LINK = re.compile(r"(?:^|[;,])\s*([^;,:=]+)")
+# An entry that has no id: `Training Set`, `PUBMED:(null)`, `NIST:CASNone`, or nothing at all.
+_FLAG = r"[A-Za-z -]*(?::\(null\))?|NIST:CASNone"
 
 
 @lru_cache(maxsize=2**12)
@@ -64,3 +70,11 @@ def _database_of(head: str) -> str:
 def databases_in(links: str) -> str:
     """`HMDB:(15187);PubMed`, `ChEBI=CHEBI:17;UNPD=UNPD5` or `FDB027503;;HMDB0010351` as sorted names."""
     return ";".join(sorted(set(map(_database_of, _LINK.findall(links))) - {""}))
+
+
+def ids_in(links: Coded) -> Coded:
+    """Without the entries that only flag a database or a category, such as SIRIUS's `PubChem class - drug`."""
+    unflagged = pc.replace_substring_regex(links.values, f"(?:^|;)(?:(?:{_FLAG})(?:;|$))+", ";")
+    # MS-FINDER has no flags, and in its `PlantCyc=MALTOSE;LACTOSE` a plain word is an id.
+    is_msfinders = pc.match_substring(links.values, "=")
+    return links.renamed(pc.if_else(is_msfinders, links.values, pc.utf8_trim(unflagged, ";")))

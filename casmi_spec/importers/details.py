@@ -6,11 +6,13 @@ import pyarrow.compute as pc
 from casmi_spec.core.arrays import Floats
 from casmi_spec.data.columns import DESCRIPTIVE_NUMBERS, DESCRIPTIVE_TEXTS, is_count
 from casmi_spec.data.declarations import DECLARATION_COLUMNS
-from casmi_spec.importers.databases import databases_in
+from casmi_spec.importers.databases import databases_in, ids_in
 from casmi_spec.importers.format import Format
 from casmi_spec.importers.ids import either
 from casmi_spec.importers.rows import Rows
 from casmi_spec.io.arrow import Coded, to_mask
+
+_AS_CELL = {True: "true", False: "false", None: ""}
 
 
 def details_of(rows: Rows) -> dict[str, Coded | Floats]:
@@ -25,7 +27,7 @@ def details_of(rows: Rows) -> dict[str, Coded | Floats]:
     numbers |= {name: rows.table.numbers(name) for name in counts}
     if "links" in names:
         links = rows.text("links")
-        texts["database_ids"] = either(links, rows.text("database_ids"), links.is_empty())
+        texts["database_ids"] = either(ids_in(links), rows.text("database_ids"), links.is_empty())
         texts["prior_databases"] = links.mapped(databases_in)
     elif "prior_databases" in names:
         texts["prior_databases"] = rows.text("prior_databases")
@@ -50,8 +52,9 @@ def _counted(rows: Rows, column: str) -> Floats:
 def _declared(form: Format) -> dict[str, str]:
     return {
         "role": form.role or "",
-        "lower_is_better": {True: "true", False: "false", None: ""}[form.lower_is_better],
+        "lower_is_better": _AS_CELL[form.lower_is_better],
         "score_scale": f"{form.scale:g}" if form.scale else "",
+        "score_is_similarity": _AS_CELL[form.score_is_similarity],
     }
 
 

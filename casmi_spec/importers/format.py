@@ -40,6 +40,8 @@ class Format:
         role: `library` for measured spectra, `database` for known structures, `expansion` for generated ones.
         lower_is_better: Whether the score is a distance. None leaves it undeclared.
         scale: The highest possible score, if the score is a similarity that starts at 0.
+        score_is_similarity: False for a library whose score is not how alike two spectra are. Its hits then
+            never count as a match of spectra.
         other_lists: Further lists that the same run writes, by name. Each becomes a channel of its own.
         escapes_quotes: False if the engine writes tab-separated cells as they are, quotes and all.
         any_table: True if the files are the user's own tables, not one engine's.
@@ -67,6 +69,7 @@ class Format:
     role: "Role | None" = None
     lower_is_better: bool | None = False
     scale: float | None = None
+    score_is_similarity: bool | None = None
     other_lists: Mapping[str, "Format"] = field(default_factory=dict)
     escapes_quotes: bool = True
     any_table: bool = False

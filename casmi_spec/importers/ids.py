@@ -10,7 +10,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.importers.columns import ID, MARK, QUERY_NAMES
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.naming import id_in
-from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.arrow import Coded, text_scalar
 from casmi_spec.io.table import Table
 
 
@@ -48,10 +48,12 @@ def id_of_file(file: Found) -> str:
 
 def within(scope: Coded, ids: Coded) -> Coded:
     """Scan numbers start again in each spectrum file, so the file's name goes in front of them."""
-    joined = Coded.of(pc.binary_join_element_wise(scope.column(), ids.column(), from_texts([":"])[0]))
+    joined = Coded.of(pc.binary_join_element_wise(scope.column(), ids.column(), text_scalar(":")))
     return either(joined, ids, ids.is_empty()).sorted()
 
 
 def either(first: Coded, second: Coded, takes_second: Bools) -> Coded:
+    if not takes_second.any():
+        return first
     rows = np.arange(len(first.codes))
     return Coded.joined([first, second]).rows(np.where(takes_second, rows + len(rows), rows))

@@ -47,7 +47,9 @@ def read_inputs(
             imported = import_candidates(
                 format, source, channel=None if is_default else name, molecules=molecules
             )
-            inputs.append(Input(name, imported.table, format, imported.id_column, imported.paths, imported))
+            inputs.append(
+                Input(name, imported.coded_table, format, imported.id_column, imported.paths, imported)
+            )
     return inputs
 
 

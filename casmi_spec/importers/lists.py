@@ -6,21 +6,22 @@ import numpy as np
 
 from casmi_spec.core.arrays import Ints, run_starts
 from casmi_spec.core.errors import InputError, clipped
-from casmi_spec.data.channel_columns import require_one_engine
+from casmi_spec.data.unnamed_engines import ScoredRows, require_one_engine
 from casmi_spec.importers.columns import ID, MARK, OTHER
 from casmi_spec.importers.finding import legible
 from casmi_spec.importers.ion_modes import MODE_NAMES
 from casmi_spec.importers.rows import Rows
-from casmi_spec.io.arrow import Coded, from_texts
+from casmi_spec.io.arrow import Coded, from_texts, sorting_order
 
 
 def _combinations(columns: Sequence[Coded]) -> tuple[list[tuple[str, ...]], Ints]:
     """The distinct combinations of the columns' texts, and which one each row has."""
     code = np.zeros(len(columns[0].codes), dtype=np.int64)
+    first = code[:1]
     for column in columns:
-        _, first, code = np.unique(
-            code * len(column.values) + column.codes, return_index=True, return_inverse=True
-        )
+        if len(column.values) > 1:
+            both = code * len(column.values) + column.codes
+            _, first, code = np.unique(both, return_index=True, return_inverse=True)
     return list(zip(*(column.rows(first).objects() for column in columns), strict=True)), code
 
 
@@ -41,14 +42,14 @@ def channels_of(rows: Rows, given: str | None, default: str, *, by_mode: bool) -
     return Coded.of(from_texts(names)).rows(code)
 
 
-def require_engines_to_be_named(rows: Rows) -> None:
+def require_engines_to_be_named(rows: Rows, *, are_ranks: bool) -> None:
     """Refuse to write several engines' rows as one channel."""
     others = [name for name in rows.table.data.column_names if name.startswith(OTHER)]
-    columns = {name.removeprefix(OTHER): rows.table.numbers_or_text(name) for name in others}
-    if labels := {name: column for name, column in columns.items() if isinstance(column, Coded)}:
+    if columns := {name.removeprefix(OTHER): rows.table.numbers_or_text(name) for name in others}:
         _, query = _combinations([rows.molecule, rows.text("spectrum_id")])
+        scored = ScoredRows(rows.molecule, query, rows.smiles, rows.score, are_ranks)
         try:
-            require_one_engine(rows.table, labels, query, rows.smiles.codes)
+            require_one_engine(rows.table.name, columns, scored)
         except InputError as error:
             if any(name.startswith(ID) for name in rows.table.data.column_names):
                 raise
@@ -70,7 +71,7 @@ def _origins(rows: Rows, written_ids: Coded) -> dict[str, Coded]:
 def _first_clash(origin: Coded, lists: Sequence[Ints], keep: Ints) -> Ints | None:
     """Two rows of one list that differ in `origin`."""
     keep = keep[~origin.is_empty()[keep]]
-    order = keep[np.lexsort([column[keep] for column in (origin.codes, *lists)])]
+    order = keep[sorting_order([column[keep] for column in (*lists[::-1], origin.codes)])]
     clash = run_starts(origin.codes[order]) & ~run_starts(*(column[order] for column in lists))
     return order[clash.argmax() - 1 :][:2] if clash.any() else None
 

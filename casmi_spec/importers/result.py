@@ -37,6 +37,7 @@ class Imported(Result):
     channels: dict[str, int] = Field(description="Rows written, by channel.")
     roles: dict[str, str | None] = Field(description="Each channel's role; null where it is not declared.")
     priors: list[str] = Field(description="The columns of priors that were written.")
+    _table: "pa.Table" = PrivateAttr(default=None)
     _ids: list[str] = PrivateAttr(default_factory=list)
     _paths: list[Path] = PrivateAttr(default_factory=list)
 
@@ -44,6 +45,11 @@ class Imported(Result):
     def table(self) -> "pa.Table":
         """The candidates, as an Arrow table."""
         return self._carried.made("candidates")
+
+    @property
+    def coded_table(self) -> "pa.Table":
+        """The same with its text dictionary-encoded, which is smaller and quicker to read."""
+        return self._table
 
     @property
     def ids(self) -> list[str]:
@@ -55,6 +61,6 @@ class Imported(Result):
         """The files that were read."""
         return self._paths
 
-    def _from(self, paths: list[Path], ids: list[str]) -> Self:
-        self._paths, self._ids = paths, ids
+    def _from(self, table: "pa.Table", paths: list[Path], ids: list[str]) -> Self:
+        self._table, self._paths, self._ids = table, paths, ids
         return self

@@ -17,7 +17,7 @@ from casmi_spec.importers.finding import Found
 from casmi_spec.importers.ids import either, ids_of, within
 from casmi_spec.importers.shapes import read_file
 from casmi_spec.importers.summaries import with_folder_summaries
-from casmi_spec.io.arrow import Coded, from_texts, to_floats
+from casmi_spec.io.arrow import Coded, from_texts, text_scalar, to_floats
 from casmi_spec.io.table import Table
 
 
@@ -33,13 +33,16 @@ class Rows:
     id_sources: list[str]
     smiles: Coded
     score: Floats
+    _texts: dict[str, Coded] = field(default_factory=dict)
     _numbers: dict[str, Floats] = field(default_factory=dict)
 
     def text(self, column: str) -> Coded:
         """Empty where a file lacks the column, or a cell says that it has no value."""
-        return (
-            self.table.text_or_empty(column) if column in self.table else Coded.constant("", len(self.file))
-        )
+        if column not in self.table:
+            return Coded.constant("", len(self.file))
+        if column not in self._texts:
+            self._texts[column] = self.table.text_or_empty(column)
+        return self._texts[column]
 
     def numbers(self, column: str) -> Floats:
         """For a description. It is read once, so that an unreadable cell is reported once."""
@@ -110,7 +113,8 @@ def _structures(table: Table, from_library: Bools) -> Coded:
         parsed = lookup.compositions(smiles.rows(typed).sorted().distinct())
         broken = np.array([text in parsed and not parsed[text][0] for text in smiles.distinct()])
         smiles = either(smiles, inchi, unusable | (typed & broken[smiles.codes])).sorted()
-    return as_smiles(smiles).mapped(lambda text: "" if text.startswith("InChI=") else text)
+    smiles = as_smiles(smiles)
+    return smiles.renamed(pc.if_else(pc.starts_with(smiles.values, "InChI="), text_scalar(""), smiles.values))
 
 
 def _as_inchi(text: str) -> str:

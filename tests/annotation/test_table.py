@@ -156,6 +156,13 @@ def test_a_match_needs_enough_peaks_and_the_same_mass(peaks, ppm, level):
     assert rows_of(match)[0]["level"] == level
 
 
+def test_a_models_score_is_no_match_of_spectra(tmp_path):
+    hits = tmp_path / "results.csv"
+    hits.write_text(f"feature_id,ms2query_model_prediction,smiles\n1,0.99,{CAFFEINE}\n")
+    casmi_spec.import_candidates("ms2query", hits, tmp_path / "library.csv")
+    assert [rows_of(each)[0]["level"] for each in (hits, tmp_path / "library.csv")] == ["3", "3"]
+
+
 def test_levels_can_read_any_condition(engines):
     levels = [{"level": "2b", "when": {"feature": "score", "of": "sirius", "at_least": -50}}, {"level": 4}]
     assert [row["level"] for row in rows_of(*engines, policy=policy(levels=levels))] == [

@@ -1,6 +1,8 @@
 """A table is never flattened into one channel, or split into several, by guesswork."""
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute
 import pyarrow.csv
 import pytest
 
@@ -84,6 +86,51 @@ def test_ordinary_text_columns_are_only_features():
     assert [name for name, *_ in read] == ["candidates"] * 90
     one_pool = [(molecule, smiles, 1, f"name of {smiles}") for molecule in "mno" for smiles in "CN"]
     assert len(listed(table("molecule_id,smiles,score,title", *one_pool))) == 6
+
+
+@pytest.mark.parametrize("name", ["run", "x"])
+@pytest.mark.parametrize("ordered_by", ["score", "rank"])
+def test_engines_that_are_numbered_are_noticed(name, ordered_by):
+    # The two engines spell each structure differently.
+    rows = [(m, "C" * n + "O", n, 1) for m in "ab" for n in (1, 2, 3)]
+    rows += [(m, "O" + "C" * n, 5 - n, 2) for m in "ab" for n in (2, 3, 4)]
+    with pytest.raises(InputError, match=f"--channel-column {name}"):
+        listed(table(f"molecule_id,smiles,{ordered_by},{name}", *rows))
+
+
+def test_the_examples_engines_are_noticed_as_numbers_and_as_flags():
+    codes = LONG["channel"].combine_chunks().dictionary_encode().indices
+    for column in (codes, pa.compute.equal(LONG["channel"], "fingerprint")):
+        with pytest.raises(InputError, match="--channel-column x"):
+            listed(LONG.drop_columns("channel").append_column("x", column))
+
+
+def test_an_expansion_is_noticed_although_its_structures_and_scores_say_nothing():
+    rows = [(f"m{n // 4}", "C" * (1 + n % 4), n, ("plant", "fungus")[n % 2]) for n in range(120)]
+    assert len(listed(table("molecule_id,smiles,score,origin", *rows))) == 120
+    for rename in (
+        lambda row: (*row[:3], row[3].replace("fungus", "analog")),
+        lambda row: (*row[:2], row[2] + 200 * (row[2] % 2), row[3]),
+    ):
+        with pytest.raises(InputError, match="--channel-column origin"):
+            listed(table("molecule_id,smiles,score,origin", *map(rename, rows)))
+
+
+def test_counts_and_labels_of_one_engine_are_only_features():
+    rng = np.random.default_rng(0)
+    size = 400
+    search = {
+        "molecule_id": np.arange(size) // 10,
+        # A library search lists a structure once for each of its reference spectra.
+        "smiles": ["C" * n for n in rng.integers(1, 5, size)],
+        "score": rng.random(size),
+        "n_peaks": rng.integers(0, 6, size),
+        "instrument": rng.choice(["qtof", "orbitrap"], size),
+        "position": np.arange(size) % 10,
+    }
+    assert len(listed(search)) == size
+    ranked = [(m, "C" * n, n, "ab"[n % 2]) for m in "mn" for n in (1, 2, 3, 4)]
+    assert len(listed(table("molecule_id,smiles,rank,database", *ranked))) == 8
 
 
 def test_ranks_are_read_beside_one_further_score():

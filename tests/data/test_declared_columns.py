@@ -45,5 +45,8 @@ def test_priors_are_joined_over_a_candidates_rows():
 
 def test_a_listing_leads_to_its_rows():
     dataset = load_dataset(ROWS | {"database_ids": ["001", "002", "003", "004"]})
-    assert dataset.rows.column("database_ids", dataset.listings["y"].row).tolist() == ["003", "004"]
+    assert dataset.rows.features["database_ids"].rows(dataset.listings["y"].row).objects().tolist() == [
+        "003",
+        "004",
+    ]
     assert dataset.rows.smiles.objects()[dataset.listings["y"].row].tolist() == ["OCC", "CCN"]

@@ -145,3 +145,9 @@ def test_a_pool_and_its_folds_warn_of_a_precursor_once(caplog):
     assert (list(first.unusable), second.unusable, second.mz.tolist()) == (["m"], {}, [[47.05]])
     assert len(pool.precursors.mz) == 2
     assert len(caplog.messages) == 1
+
+
+def test_only_mzmines_rt_is_known_to_be_minutes():
+    features = {"id": [1], "mz": [147.07], "rt": [0.5]}
+    assert "retention_time_s" not in read_molecules(features).columns
+    assert read_molecules(features | {"rt_range:min": [0.4]}).columns["retention_time_s"].tolist() == [30]

@@ -87,6 +87,31 @@ def test_databases_are_spelled_alike_and_spectral_libraries_are_none(links, expe
     assert databases_in(links) == expected
 
 
+@pytest.mark.parametrize(
+    ("links", "ids"),
+    [
+        ("database;PubChem:(7 1);PubMed;Training Set;PubChem class - drug", "PubChem:(7 1)"),
+        ("PUBMED:(null);GNPS:(CCMSLIB1);KEGG Mine;additional;METACYC:(A)", "GNPS:(CCMSLIB1);METACYC:(A)"),
+        ("CHEBI:3;;HMDB0251453;;NIST:CASNone;;PMN:MALTOSE", "CHEBI:3;HMDB0251453;PMN:MALTOSE"),
+        ("PlantCyc=MALTOSE;LACTOSE;SUCROSE,UNPD=UNPD1", "PlantCyc=MALTOSE;LACTOSE;SUCROSE,UNPD=UNPD1"),
+        ("PubMed;additional", ""),
+    ],
+)
+def test_a_flag_is_no_database_id(run, links, ids):
+    content = f"CSI:FingerIDScore\tsmiles\tmappingFeatureId\tlinks\n-1\tC\t1\t{links}\n-2\tN\t1\tA:(1)\n"
+    assert run("sirius", {"a.tsv": content})[0].table["database_ids"].to_pylist() == [ids, "A:(1)"]
+
+
+def test_only_the_full_results_of_a_tima_folder_are_read(run):
+    header = "feature_id\tcandidate_structure_smiles_no_stereo\tscore_final\n"
+    files = {
+        "a_results.tsv": header + "1\tC\t0.9\n1\tN\t0.2\n2\t\t\n",
+        "a_results_filtered.tsv": header + "1\tC\t0.9\n",
+        "a_results_mini.tsv": "feature_id\tsmiles_no_stereo\tscore\n1\tC\t0.9\n",
+    }
+    assert run("tima", files)[1] == [("1", "out", "C", 0.9), ("1", "out", "N", 0.2)]
+
+
 def test_an_absent_count_is_not_zero(run):
     table = run("metfrag", {"q.csv": "Score,SMILES,PubMed_Count\n3,C,12\n2,N,0\n1,O,NA\n"})[0].table
     assert table["prior_pubmed"].to_pylist() == [12, 0, None]

@@ -90,7 +90,8 @@ MIST = Format(
 )
 TIMA = Format(
     "TIMA's results with one row for each candidate, that is, not summarised",
-    other_files=("*.tsv",),
+    # The files beside it, `..._filtered.tsv` and `..._mini.tsv`, repeat some of its rows.
+    files=("*results.tsv",),
     marks=(("feature_id", "candidate_structure_smiles_no_stereo", "score_final"),),
     ids=("feature_id",),
     named_by="nothing",

@@ -42,6 +42,8 @@ MS2QUERY = Format(
     },
     role="library",
     scale=1,
+    # A random forest's prediction of how alike the two structures are.
+    score_is_similarity=False,
 )
 _IN_MZMINE = {
     "smiles": "smiles",
@@ -80,7 +82,7 @@ _MSDIAL_5 = Format(
         "score": ("Weighted dot product",),
         "name": ("Metabolite name", "Name", "Title"),
         "formula": ("Formula",),
-        "adduct": ("Adduct type", "Adduct"),
+        "adduct": ("Adduct type", "Adduct ion name", "Adduct"),
         "precursor_mz": ("Average Mz", "Precursor m/z"),
         "library_mz": ("Reference m/z",),
         "retention_time_min": ("Average Rt(min)", "RT (min)"),
