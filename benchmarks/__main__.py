@@ -17,7 +17,7 @@ arguments = parser.parse_args()
 if unknown := set(arguments.cases).difference(names):
     parser.error(f"there is no case {', '.join(sorted(unknown))}")
 
-print("| Work | Time, peak memory | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+print("| Work | Time, peak memory | Baseline | Ratio |\n|---|---|---|---|")
 for name in arguments.cases or names:
     with tempfile.TemporaryDirectory() as scratch:
         import_module(f"benchmarks.cases.{name}").run(Bench(arguments.data.resolve(), Path(scratch)))

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,6 @@ class Timed:
 class Bench:
     data: Path
     scratch: Path
-    rows: list[tuple[str, ...]] = field(default_factory=list)
 
     def empty_cache(self):
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -61,16 +60,14 @@ class Bench:
             seconds.append(time.perf_counter() - started)
         return Timed(sorted(seconds)[repeat // 2], result)
 
-    def record(self, work, timed, *, baseline=None, against="", target=""):
+    def record(self, work, timed, *, baseline=None, against=""):
         """`baseline` is the Timed that `against` describes."""
         row = (
             work,
             f"{timed.seconds:.3g} s" + (f", {timed.peak_mb:,.0f} MB" if timed.peak_mb else ""),
             f"{against}: {baseline.seconds:.3g} s" if baseline else "",
             f"{baseline.seconds / timed.seconds:.3g}x" if baseline else "",
-            target,
         )
-        self.rows.append(row)
         print(f"| {' | '.join(row)} |", flush=True)
 
 

@@ -17,11 +17,7 @@ def run(bench):
     _score(bench, "natural products", *_isomer_lists(bench, products))
     _audit(bench, folder / "submission.csv")
     _keys(bench, random.Random(0).sample(products, 2000))
-    bench.record(
-        "`--help`",
-        bench.process([sys.executable, "-m", "casmi_spec", "--help"], bench.scratch, 5),
-        target="0.2 s",
-    )
+    bench.record("`--help`", bench.process([sys.executable, "-m", "casmi_spec", "--help"], bench.scratch, 5))
 
 
 def _isomer_lists(bench, products):
@@ -49,29 +45,24 @@ def _score(bench, name, submission, truth):
     official = bench.baseline("score", submission, truth)
     call, cache = f"casmi_spec.score({str(submission)!r}, {str(truth)!r})", bench.empty_cache()
     runs = {
-        "empty cache": (bench.cli("score", submission, "--truth", truth, cache=cache), "7x"),
-        "empty cache, API": (bench.api(call, cache=bench.empty_cache()), "7x"),
-        "warm": (bench.cli("score", submission, "--truth", truth, cache=cache, repeat=7), "100x"),
-        "warm, API": (bench.api(call, cache=cache, repeat=7), "100x"),
-        "warm, API, in process": (
-            bench.call(lambda: casmi_spec.score(submission, truth).model_dump(), cache=cache, repeat=7),
-            "",
+        "empty cache": bench.cli("score", submission, "--truth", truth, cache=cache),
+        "empty cache, API": bench.api(call, cache=bench.empty_cache()),
+        "warm": bench.cli("score", submission, "--truth", truth, cache=cache, repeat=7),
+        "warm, API": bench.api(call, cache=cache, repeat=7),
+        "warm, API, in process": bench.call(
+            lambda: casmi_spec.score(submission, truth).model_dump(), cache=cache, repeat=7
         ),
     }
-    for state, (timed, target) in runs.items():
+    for state, timed in runs.items():
         assert timed.result["mrr"] == official.result["mrr"]
-        bench.record(
-            f"`score`, {name}, {state}", timed, baseline=official, against="official procedure", target=target
-        )
+        bench.record(f"`score`, {name}, {state}", timed, baseline=official, against="official procedure")
 
     needed = bench.call(lambda: _needed_keys(submission, truth), cache=cache).result
     (bench.scratch / "needed.smi").write_text("\n".join(needed))
     alone = bench.baseline("keys", bench.scratch / "needed.smi")
     bench.record(f"its {len(needed)} unavoidable keys, one core", Timed(alone.seconds, None))
     bench.cli("audit", submission, cache=cache)
-    bench.record(
-        f"`audit`, {name}, warm", bench.cli("audit", submission, cache=cache, repeat=7), target="0.5 s"
-    )
+    bench.record(f"`audit`, {name}, warm", bench.cli("audit", submission, cache=cache, repeat=7))
 
 
 def _needed_keys(submission, truth):
@@ -95,13 +86,7 @@ def _audit(bench, submission):
             if each["code"] == "duplicate-guess"
         ]
         assert sorted(found) == plain.result["duplicates"]
-        bench.record(
-            f"`audit`, casmi499, empty cache{via}",
-            timed,
-            baseline=plain,
-            against="key every guess",
-            target="12x",
-        )
+        bench.record(f"`audit`, casmi499, empty cache{via}", timed, baseline=plain, against="key every guess")
 
 
 def _keys(bench, structures):
@@ -119,9 +104,5 @@ def _keys(bench, structures):
         timed = keyed()
         assert [row["key"] for row in csv.DictReader(output.read_text().splitlines())] == plain.result["keys"]
         bench.record(
-            f"`keys`, 2,000 natural products, empty cache{via}",
-            timed,
-            baseline=plain,
-            against="plain loop",
-            target="1.8x",
+            f"`keys`, 2,000 natural products, empty cache{via}", timed, baseline=plain, against="plain loop"
         )

@@ -14,7 +14,7 @@ _MASS_TOLERANCE = 1e-5
 
 
 @cache
-def compiled(smarts: str) -> Any:
+def reaction_of(smarts: str) -> Any:
     try:
         with rdBase.BlockLogs():
             reaction = rdChemReactions.ReactionFromSmarts(smarts)
@@ -36,7 +36,7 @@ def product_molecules(parent: Any, smarts: str, shift: float) -> list[Any]:
     Only whole, valid structures that are `shift` heavier count, so a parent's mass says where they all land.
     """
     with rdBase.BlockLogs():
-        made = [product for (product,) in compiled(smarts).RunReactants((parent,), _MOST_SITES)]
+        made = [product for (product,) in reaction_of(smarts).RunReactants((parent,), _MOST_SITES)]
         if not made:
             return []
         mass, pieces = rdMolDescriptors.CalcExactMolWt(parent) + shift, len(Chem.GetMolFrags(parent))

@@ -65,26 +65,18 @@ class Twins:
 
 
 def _same_compound(rows: Grouped, profile: MetricProfile) -> Ints:
-    """A number for each row that is equal for twins; -1 if it is seen to have no key.
-
-    Keys are needed only where a skeleton and a count of hydrogens are shared by different stereo-free SMILES.
-    """
-    written = rows.written()
-    flat, composition = lookup.flat_smiles(written), lookup.compositions(written)
-    families = [
-        (skeleton, hydrogens_less_charge(composition[text][0]))
-        for skeleton, text in zip(rows.skeleton.tolist(), written, strict=True)
-    ]
-    members = defaultdict(set)
-    for family, text in zip(families, written, strict=True):
-        members[family].add(flat[text])
-    key = lookup.keys(
-        (text for family, text in zip(families, written, strict=True) if len(members[family]) > 1), profile
-    )
-    number = {"": -1}
-    return np.array(
-        [number.setdefault(key.get(text, flat[text]), len(number) - 1) for text in written], np.int64
-    )
+    """A number for each row that is equal for twins; -1 if it is seen to have no key."""
+    # In a large library most skeletons are shared, but mostly by structures with other numbers of double bonds.
+    crowded = rows.alike()
+    written = rows.rows(crowded).written()
+    composition = lookup.compositions(written)
+    formulas = [composition[text][0] for text in written]
+    hydrogens, skeleton = np.zeros(len(rows.text), np.int64), rows.skeleton.copy()
+    hydrogens[crowded] = [hydrogens_less_charge(formula) for formula in formulas]
+    skeleton[crowded[np.array([not formula for formula in formulas], dtype=bool)]] = 0
+    group = hydrogens - hydrogens.min(initial=0)
+    number = structure_numbers(replace(rows, group=group, skeleton=skeleton), profile)
+    return np.where(number < 0, -1, group << 32 | number)
 
 
 def twins_between(ours: Sequence[str], theirs: Sequence[str], profile: MetricProfile) -> Twins:
@@ -112,19 +104,13 @@ def twins_within(texts: Sequence[str], profile: MetricProfile) -> tuple[Ints, In
     Both are -1 if it is unreadable. They differ where a mixture is the twin of several compounds.
     """
     forms = _Forms.of(texts, validate=True)
-    # In a large library most skeletons are shared, but mostly by structures with other numbers of double bonds.
-    crowded, hydrogens = forms.rows.alike(), np.zeros(len(forms.owner), np.int64)
-    written = forms.rows.rows(crowded).written()
-    composition = lookup.compositions(written)
-    hydrogens[crowded] = [hydrogens_less_charge(composition[text][0]) for text in written]
-    rows = replace(forms.rows, group=hydrogens - hydrogens.min(initial=0))
-    number = structure_numbers(rows, profile)
+    number = _same_compound(forms.rows, profile)
     readable = forms.readable(number < 0)
 
     def first_linked(used: Bools) -> Ints:
         used = used & (number >= 0) & readable[forms.owner]
         owner = forms.owner[used]
-        _, first, same = np.unique((rows.group << 32 | number)[used], True, True)
+        _, first, same = np.unique(number[used], True, True)
         links = zip(owner.tolist(), owner[first[same]].tolist(), strict=True)
         return np.where(readable, connected_groups(len(texts), links), -1)
 

@@ -71,9 +71,8 @@ class Hider:
         if check:
             check(readable)
         if search:
-            near[
-                list(search.one_each(np.flatnonzero(readable & ~twin), len(texts) + np.arange(len(ours))))
-            ] = True
+            found = search.one_each(np.flatnonzero(readable & ~twin), len(texts) + np.arange(len(ours)))
+            near[list(found)] = True
             n_timed_out = search.effort.timed_out
         return Hidden(twin, near, ~readable, n_timed_out)
 
@@ -117,10 +116,8 @@ def plan_masks(
     held = read_holdout(holdout)
     outline = lookup.outlines(held.texts)
     held.require_readable(np.array([outline[text].status == "ok" for text in held.texts]))
-    hider, spectra = (
-        Hider(held, profile, mces, solver_seconds),
-        read_structures(train, "train", (), ["spectrum_id"]),
-    )
+    hider = Hider(held, profile, mces, solver_seconds)
+    spectra = read_structures(train, "train", optional=["spectrum_id"])
     links, _ = hider.twins(spectra.texts)
     twin = marked(links.indices, len(spectra.texts))[spectra.of_row]
     in_library = np.diff(links.indptr) > 0

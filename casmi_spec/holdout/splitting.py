@@ -141,14 +141,12 @@ def split(
     has_ids = "molecule_id" in data and not any(map(is_spectra_file, expand(table)))
     query, molecule_of_row = fold_of_row == fold, twin[structures.of_row]
     rows = np.flatnonzero(query)
-    shuffled = np.unique(stable_hashes(texts, f"{seed} queries")[molecule_of_row[rows]], return_inverse=True)[
-        1
-    ]
+    lots = stable_hashes(texts, f"{seed} queries")
+    _, shuffled = np.unique(lots[molecule_of_row[rows]], return_inverse=True)
     if has_ids and not wanted:
         # Each of the user's ids keeps a query, even where several have one structure.
-        shuffled = np.unique(
-            pairs(shuffled, data.text("molecule_id").sorted().codes[rows]), return_inverse=True
-        )[1]
+        own_id = data.text("molecule_id").sorted().codes[rows]
+        _, shuffled = np.unique(pairs(shuffled, own_id), return_inverse=True)
     spectra, resemblance = FoldSpectra.of(table, data, query, shuffled, seed), None
     if wanted:
         query[rows], resemblance = choose_queries(spectra, wanted, all_queries)

@@ -9,7 +9,7 @@ from pydantic_core import PydanticCustomError
 
 from casmi_spec.chem.describe import flat_smiles_of
 from casmi_spec.chem.masses import formula_mass
-from casmi_spec.chem.reactions import compiled, products_of
+from casmi_spec.chem.reactions import products_of, reaction_of
 from casmi_spec.core.document import StrictModel, read_yaml, validated
 from casmi_spec.core.errors import InputError, suggestion
 from casmi_spec.core.files import PathLike
@@ -39,7 +39,7 @@ class Operator(StrictModel):
     @field_validator("reaction")
     @classmethod
     def _compiles(cls, smarts: str) -> str:
-        compiled(smarts)
+        reaction_of(smarts)
         return smarts
 
     @model_validator(mode="after")

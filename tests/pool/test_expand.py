@@ -7,7 +7,7 @@ from rdkit.Chem.Descriptors import ExactMolWt
 import casmi_spec
 from casmi_spec import InputError, pool
 from casmi_spec.chem.describe import flat_smiles_of
-from casmi_spec.chem.reactions import compiled, products_of
+from casmi_spec.chem.reactions import products_of, reaction_of
 from casmi_spec.pool.operators import SHIPPED
 
 SHIFTS = {
@@ -40,7 +40,7 @@ def test_fifteen_are_shipped_with_a_core_set():
 def test_every_raw_product_has_the_fixed_shift(pair, shift):
     parent = Chem.MolFromSmiles(flat_smiles_of(BUSY))
     for name, expected in zip(pair, (shift, -shift), strict=True):
-        raw = compiled(OPERATORS[name].reaction).RunReactants((parent,))
+        raw = reaction_of(OPERATORS[name].reaction).RunReactants((parent,))
         shifts = [
             ExactMolWt(Chem.MolFromSmiles(Chem.MolToSmiles(each))) - ExactMolWt(parent) for (each,) in raw
         ]
