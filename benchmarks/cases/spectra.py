@@ -79,10 +79,38 @@ def another_laboratory(bench):
         structures=[massbank / "structures.parquet", folder / "truth.csv"],
         three_classes=folder / "truth.csv",
         external_queries=True,
+        adduct="[M+H]+",
     )
     print(
         f"MRR@25 on ms2decide89, class 2: {_channel_figures(runs.to_arrow('class2'), folder / 'truth.csv')}"
     )
+
+
+def without_adducts(bench):
+    """Trying each adduct, against keeping only the candidates of the commonest."""
+    massbank, casmi, other = (bench.data / name for name in ("massbank", "casmi499", "ms2decide89"))
+    stripped = bench.scratch / "no adducts.mgf"
+    stripped.write_text(re.sub(r"(?m)^ADDUCT=.*\n", "", (casmi / "spectra.mgf").read_text()))
+    assumed = bench.scratch / "protons.mgf"
+    text = stripped.read_text().replace("IONMODE=positive", "ADDUCT=[M+H]+")
+    assumed.write_text(text.replace("IONMODE=negative", "ADDUCT=[M-H]-"))
+    for folder, way, queries, adduct in (
+        (casmi, "each adduct tried", stripped, None),
+        (casmi, "protons only", assumed, None),
+        (other, "each adduct tried", other / "spectra.mgf.gz", None),
+        (other, "protons only", other / "spectra.mgf.gz", "[M+H]+"),
+    ):
+        truth = folder / "truth.csv"
+        runs = casmi_spec.baseline(
+            queries,
+            library=massbank / "train.parquet",
+            structures=[massbank / "structures.parquet", truth],
+            three_classes=truth,
+            external_queries=True,
+            adduct=adduct,
+        )
+        scores = runs.to_arrow("class2").filter(pc.field("channel") != "library")
+        print(f"v4's MRR@25 on {folder.name}, {way}: {casmi_spec.evaluate('v4', scores, truth).mrr:.3f}")
 
 
 def against_matchms(bench):
@@ -179,5 +207,12 @@ def large_library(bench, n_spectra=2_500_000):
 
 
 def run(bench):
-    for case in (metfrags_lists, three_runs, another_laboratory, against_matchms, large_library):
+    for case in (
+        metfrags_lists,
+        three_runs,
+        another_laboratory,
+        without_adducts,
+        against_matchms,
+        large_library,
+    ):
         case(bench)

@@ -59,7 +59,8 @@ def baseline(
         three_classes: A truth table. The channels are then run under the mask of each novelty class.
         external_queries: With `three_classes`, says that the queries need not be in the library.
         mces: With `three_classes`, also hide every structure less than this MCES distance from an answer.
-        adduct: The adduct of queries that name none. By default it is `[M+H]+` or `[M-H]-`, by their ion mode.
+        adduct: The adduct of queries that name none. By default, each of the contest's adducts of their ion mode
+            is tried.
         ppm: The half-width of the mass window, in parts per million of the precursor.
         floor_mda: The least half-width of the window, in mDa.
         budget: The most pieces that the fragmenter makes for one molecule, over all its candidates.
@@ -119,7 +120,7 @@ def baseline(
         signature=signature,
         output=None if output is None else str(output),
         paths=[str(target) for target in targets.values()],
-        n_molecules=len(queries.ions),
+        n_molecules=len(queries.molecules),
         queries=queries.counts,
         n_without_adduct=queries.n_without_adduct,
         library=index,

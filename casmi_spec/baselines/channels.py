@@ -1,4 +1,4 @@
-"""Every channel for one molecule, under each mask. What the masks have in common is computed once."""
+"""The channels that score a molecule's candidates. What several masks have in common is computed once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,11 @@ from functools import cached_property
 from casmi_spec.baselines.candidate_facts import Scores, best_first, cuts, fingerprint, likeness
 from casmi_spec.baselines.expansion import Parents, analogues_of
 from casmi_spec.baselines.fragment_scores import Targets, fragment_scores
+from casmi_spec.baselines.interpretations import QueryIon
 from casmi_spec.baselines.library_search import Library
-from casmi_spec.baselines.queries import QueryIon
 from casmi_spec.core.arrays import Bools, Floats
 from casmi_spec.core.profiles import CASMI26
 
-_LIBRARY_HITS = 100
 _NEIGHBOURS = 20
 _ANALOGUES_MADE, _ANALOGUES_KEPT = 40, CASMI26.cutoff
 
@@ -26,21 +25,19 @@ class Proposed:
 
 
 class Scorer:
-    def __init__(
-        self, ions: Sequence[QueryIon], library: Library | None, ppm: float, floor_mda: float
-    ) -> None:
+    """Scores the candidates of one interpretation of a molecule's spectra."""
+
+    def __init__(self, ions: Sequence[QueryIon], library: Library | None) -> None:
         self._ions, self._library = ions, library
         self._fragmented: dict[str, tuple[int, float]] = {}
         self._hybrid: list[Floats] = []
-        if library:
-            self._same_precursor = library.same_precursor(ions, ppm, floor_mda)
 
     def channels(self, proposed: Proposed, hidden: Bools, budget: int) -> tuple[dict[str, Scores], int]:
         """Each channel's scores, and the number of candidates that the budget left unfragmented."""
+        if not (proposed.known or proposed.parents):
+            return {}, 0
         library = self._library
-        neighbours = (
-            self._neighbours(library, hidden) if library and (proposed.known or proposed.parents) else {}
-        )
+        neighbours = self._neighbours(library, hidden) if library else {}
         known = likeness(proposed.known, neighbours)
         analogues = (
             analogues_of(proposed.parents, proposed.known, neighbours, _ANALOGUES_MADE, _ANALOGUES_KEPT)
@@ -56,7 +53,6 @@ class Scorer:
             },
         }
         if library:
-            channels["library"] = library.ranked(self._same_precursor, hidden, _LIBRARY_HITS)
             channels |= {"neighbours": known, "analog": analogues if neighbours else {}}
         return channels, n_cut_off
 

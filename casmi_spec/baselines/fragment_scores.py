@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from casmi_spec.baselines import peaks
-from casmi_spec.baselines.queries import QueryIon
+from casmi_spec.baselines.interpretations import QueryIon
 from casmi_spec.chem.fragments import HYDROGEN, MICRODALTONS, Cuts, Pieces, pieces_of
 from casmi_spec.core.arrays import Floats, Ints, positions, run_starts
 

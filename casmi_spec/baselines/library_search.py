@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from casmi_spec.baselines import peaks
+from casmi_spec.baselines.interpretations import QueryIon
 from casmi_spec.baselines.library_index import LibraryHeader
-from casmi_spec.baselines.queries import QueryIon
 from casmi_spec.baselines.shards import Shard, weighted
 from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.data.precursors import window_width

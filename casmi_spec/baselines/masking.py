@@ -30,7 +30,7 @@ def masks_for(
     answers, table = read_table(truth, Layout(("molecule_id", "smiles")), "truth"), queries.table
     ids, answered, truth_name = table.text("molecule_id"), unique_ids(answers), answers.name
     require_shared_ids(ids.distinct(), table.name, answered, truth_name)
-    if unanswered := sorted(queries.ions.keys() - set(answered)):
+    if unanswered := sorted(queries.molecules.keys() - set(answered)):
         log.warning(
             f"{truth_name}: has no answer for {counted(len(unanswered), 'molecule')}, which no run "
             f"includes: {examples(unanswered)}"
@@ -48,9 +48,9 @@ def masks_for(
     plan = plan_masks(
         holdout, library, profile=profile, mces=mces, external_queries=external, skip_unreadable=True
     )
-    ions = {name: queries.ions[name] for name in sorted(queries.ions.keys() & answered)}
-    if not ions:
+    molecules = {name: queries.molecules[name] for name in sorted(queries.molecules.keys() & answered)}
+    if not molecules:
         raise InputError(
             f"{table.name}: no molecule of {truth_name} has a usable spectrum; correct the spectra"
         )
-    return replace(queries, ions=ions), plan
+    return replace(queries, molecules=molecules), plan

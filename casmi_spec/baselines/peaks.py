@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from ms_entropy import clean_spectrum
@@ -11,6 +12,8 @@ from casmi_spec.core.arrays import Array, Floats
 
 Spectrum = Array
 """Rows of m/z and intensity, in order of m/z."""
+
+Mz = TypeVar("Mz", float, Floats)
 
 NO_PEAKS = np.zeros((0, 2), np.float32)
 # What is left of the precursor says nothing about the structure.
@@ -60,7 +63,7 @@ def fragmenting_ion(adduct: Adduct) -> Adduct:
     return protonated(adduct.charge)
 
 
-def neutral_mass(precursor_mz: Floats, adduct: Adduct) -> Floats:
+def neutral_mass(precursor_mz: Mz, adduct: Adduct) -> Mz:
     return (precursor_mz * abs(adduct.charge) - adduct.shift) / adduct.copies
 
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from casmi_spec.baselines.channels import Proposed
 from casmi_spec.baselines.expansion import Parents
+from casmi_spec.baselines.interpretations import SAME_MOLECULE_DA
 from casmi_spec.baselines.queries import Queries
+from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.profiles import MetricProfile
@@ -27,6 +29,7 @@ from casmi_spec.pool.structures import Structures
 from casmi_spec.pool.windows import Ids, Windows
 
 Lists = dict[str, list[str]]
+"""Structures, by the name of a molecule or of one of its interpretations."""
 Hiding = Callable[[Sequence[str]], Bools]
 """Says which of some structures a mask removes."""
 
@@ -36,6 +39,22 @@ def _lists(molecule: Coded, smiles: Coded) -> Lists:
     for name, text in zip(molecule.objects(), smiles.sorted().objects(), strict=True):
         held[name].add(text)
     return {name: sorted(texts) for name, texts in held.items()}
+
+
+def _by_interpretation(lists: Lists, queries: Queries) -> Lists:
+    """Where the adduct is unknown, a candidate's mass says which it has. One that fits none gets the likeliest."""
+    weighed = lookup.compositions(
+        text for name, texts in lists.items() if len(queries.molecules[name]) > 1 for text in texts
+    )
+    dealt = defaultdict(list)
+    for name, texts in lists.items():
+        others = queries.molecules[name][1:]
+        for text in texts:
+            fitting = (
+                each.name for each in others if abs(weighed[text][1] - each.masses[0]) < SAME_MOLECULE_DA
+            )
+            dealt[next(fitting, name)].append(text)
+    return dealt
 
 
 @dataclass(frozen=True)
@@ -49,16 +68,17 @@ class GivenLists:
             expand(sources_of(candidates)), Layout(("molecule_id", "smiles")), "candidates", only_ours=True
         )
         cells = _lists(table.require_rows().filled_text("molecule_id"), smiles_in(table))
-        require_shared_ids(cells.keys(), table.name, queries.ions.keys(), queries.table.name)
-        if lacking := sorted(cells.keys() - queries.ions.keys()):
+        require_shared_ids(cells.keys(), table.name, queries.molecules.keys(), queries.table.name)
+        if lacking := sorted(cells.keys() - queries.molecules.keys()):
             log.warning(
                 f"{table.name}: left out {counted(len(lacking), 'molecule')} with no usable spectrum: "
                 f"{examples(lacking)}"
             )
-        shared = cells.keys() & queries.ions.keys()
-        return cls(
-            {name: sorted({text for cell in cells[name] for text in split_guesses(cell)}) for name in shared}
-        )
+        lists = {
+            name: sorted({text for cell in cells[name] for text in split_guesses(cell)})
+            for name in cells.keys() & queries.molecules.keys()
+        }
+        return cls(_by_interpretation(lists, queries))
 
     def proposed(self, hiding: Hiding | None = None) -> dict[str, Proposed]:
         texts = sorted({text for own in self.lists.values() for text in own})
@@ -87,12 +107,12 @@ class WindowLists:
         widths: tuple[float, float],
         profile: MetricProfile,
     ) -> "WindowLists":
-        molecules, chosen = read_molecules(queries.precursors), _rescued(ids, queries) if expanding else []
+        molecules, chosen = read_molecules(queries.precursors()), _rescued(ids, queries) if expanding else []
         operators = load_operators().chosen(()) if chosen else []
-        windows = Windows.of(molecules, list(queries.ions), *widths)
+        windows = Windows.of(molecules, queries.names(list(queries.molecules)), *widths)
         shifts = [0.0, *(operator.shift for operator in operators)]
         found = Structures.within(tables, windows.ranges(shifts), profile)
-        return cls(found, windows, Windows.of(molecules, chosen, *widths), operators)
+        return cls(found, windows, Windows.of(molecules, queries.names(chosen), *widths), operators)
 
     def proposed(self, hiding: Hiding | None = None) -> dict[str, Proposed]:
         """A hidden structure is neither a candidate nor a parent."""
@@ -117,7 +137,7 @@ class WindowLists:
 def _rescued(ids: Ids | None, queries: Queries) -> list[str]:
     """A rescue list may rightly be empty, or name a molecule that no run includes."""
     if ids is None:
-        return list(queries.ions)
+        return list(queries.molecules)
     wanted = set(
         ids
         if isinstance(ids, list | tuple | set | frozenset)
@@ -128,4 +148,4 @@ def _rescued(ids: Ids | None, queries: Queries) -> list[str]:
             f"{queries.table.name}: has no spectrum of {examples(unknown)} from --ids; ids are text and are "
             "compared exactly, so make them agree"
         )
-    return sorted(wanted & queries.ions.keys())
+    return sorted(wanted & queries.molecules.keys())

@@ -72,7 +72,7 @@ class Baseline(Result):
     paths: list[str] = Field(description="The files that were written.")
     n_molecules: int = Field(description="Molecules with at least one usable spectrum.")
     queries: SpectrumCounts
-    n_without_adduct: int = Field(description="Query spectra that name no adduct, and were given one.")
+    n_without_adduct: int = Field(description="Query spectra that name no adduct.")
     library: IndexedLibrary | None
     ppm: float
     floor_mda: float

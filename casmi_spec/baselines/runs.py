@@ -25,7 +25,7 @@ def searched(
 ) -> tuple[list[ChannelScores], IndexedLibrary | None]:
     if library is None:
         return score_runs(
-            queries.ions, [SearchScope(lists.proposed(), np.zeros(0, bool))], None, *widths, budget
+            queries.molecules, [SearchScope(lists.proposed(), np.zeros(0, bool))], None, *widths, budget
         ), None
     # The queries never enter the index, because a structure's spectra are merged there.
     with indexed(library, None if plan is None else ~plan.query) as (index, was_cached):
@@ -40,7 +40,7 @@ def searched(
                 SearchScope(whole, hidden.any),
                 SearchScope(lists.proposed(plan.hidden), hidden.any),
             ]
-        scored = score_runs(queries.ions, runs, index, *widths, budget)
+        scored = score_runs(queries.molecules, runs, index, *widths, budget)
     return scored, IndexedLibrary(
         spectra=header.counts, n_structures=len(header.structures), was_cached=was_cached
     )

@@ -3,6 +3,7 @@
 import json
 import pickle
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,8 +16,8 @@ import pyarrow.compute as pc
 
 from casmi_spec.baselines.candidate_facts import Scores, best_first
 from casmi_spec.baselines.channels import Proposed, Scorer
+from casmi_spec.baselines.interpretations import Interpretation
 from casmi_spec.baselines.library_search import Library
-from casmi_spec.baselines.queries import QueryIon
 from casmi_spec.baselines.spread import spread
 from casmi_spec.compute.task import Task
 from casmi_spec.core.arrays import Bools
@@ -31,6 +32,7 @@ CHANNELS = {
     "analog": ("expansion", None),
     "analog_fragments": ("expansion", 1.0),
 }
+_LIBRARY_HITS = 100
 _SHARED = "shared.pickle"
 # For one molecule: with each structure of the library, and with each candidate or parent.
 _SECONDS_TO_SEARCH, _SECONDS_TO_SCORE = 5e-8, 3e-4
@@ -41,6 +43,7 @@ class SearchScope:
     """What one run may see."""
 
     proposed: dict[str, Proposed]
+    """By the name of each interpretation."""
     hidden: Bools
     """For each structure of the library's index."""
 
@@ -64,13 +67,27 @@ def _shared(folder: str) -> tuple[Library | None, list[Bools]]:
 
 def score_molecule(molecule: str, folder: str, ppm: float, floor_mda: float, budget: int) -> str:
     library, hidden = _shared(folder)
-    ions, proposals = pickle.loads(_job(folder, molecule).read_bytes())
-    scorer = Scorer(ions, library, ppm, floor_mda)
-    return json.dumps([scorer.channels(*run, budget) for run in zip(proposals, hidden, strict=True)])
+    interpretations, proposals = pickle.loads(_job(folder, molecule).read_bytes())
+    channels: list[dict[str, Scores]] = [defaultdict(dict) for _ in hidden]
+    n_cut_off = [0] * len(hidden)
+    if library:
+        # Spectra that name no adduct are compared with those of every adduct, so one search serves.
+        similarity = library.same_precursor(interpretations[0].ions, ppm, floor_mda)
+        for run, mask in enumerate(hidden):
+            channels[run]["library"] = library.ranked(similarity, mask, _LIBRARY_HITS)
+    # The likeliest goes last, so that its score stands for a candidate that two of them hold.
+    for each in reversed(interpretations):
+        scorer = Scorer(each.ions, library)
+        for run, proposed in enumerate(proposals[each.name]):
+            scored, n_left = scorer.channels(proposed, hidden[run], budget)
+            n_cut_off[run] += n_left
+            for channel, scores in scored.items():
+                channels[run][channel] |= {text: each.weight * score for text, score in scores.items()}
+    return json.dumps(list(zip(channels, n_cut_off, strict=True)))
 
 
 def score_runs(
-    ions: dict[str, list[QueryIon]],
+    molecules: dict[str, list[Interpretation]],
     runs: Sequence[SearchScope],
     index: Path | None,
     ppm: float,
@@ -78,19 +95,23 @@ def score_runs(
     budget: int,
 ) -> list[ChannelScores]:
     n_candidates = sum(len(own.known) + len(own.parents) for own in runs[0].proposed.values())
-    seconds = _SECONDS_TO_SEARCH * (len(runs[0].hidden) + 1) + _SECONDS_TO_SCORE * n_candidates / len(ions)
+    seconds = _SECONDS_TO_SEARCH * (len(runs[0].hidden) + 1) + _SECONDS_TO_SCORE * n_candidates / len(
+        molecules
+    )
     # Workers are sent only text, so the arrays reach them through files.
     with writing(tempfile.gettempdir()), tempfile.TemporaryDirectory(prefix="casmi-spec-") as folder:
         Path(folder, _SHARED).write_bytes(pickle.dumps((index, [run.hidden for run in runs])))
-        for name, own in ions.items():
-            proposals = [run.proposed.get(name, Proposed([], {})) for run in runs]
+        for name, own in molecules.items():
+            proposals = {
+                each.name: [run.proposed.get(each.name, Proposed([], {})) for run in runs] for each in own
+            }
             _job(folder, name).write_bytes(pickle.dumps((own, proposals)))
         task = Task("molecules", f"{__name__}:score_molecule", seconds, (folder, ppm, floor_mda, budget))
         try:
-            answers = spread(task, sorted(ions, key=lambda name: ions[name][0].reference_mz))
+            answers = spread(task, sorted(molecules, key=lambda name: molecules[name][0].masses[0]))
         finally:
             _shared.cache_clear()
-    scored = {name: json.loads(answers[name]) for name in sorted(ions)}
+    scored = {name: json.loads(answers[name]) for name in sorted(molecules)}
     return [
         ChannelScores(
             _table({name: own[at][0] for name, own in scored.items()}),

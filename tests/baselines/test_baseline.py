@@ -110,7 +110,7 @@ def test_bad_queries_are_counted_and_skipped(tmp_path):
     assert (result.queries.n_used, result.queries.n_skipped, len(result.queries.skipped)) == (1, 6, 6)
 
 
-def test_a_missing_adduct_follows_the_ion_mode_and_charge_or_the_option(tmp_path):
+def test_a_missing_adduct_is_any_of_the_ion_mode_and_charge_or_else_the_option(tmp_path):
     headers = [
         "SCANS=1 PEPMASS=151.0754 CHARGE=1",
         "SCANS=2 PEPMASS=149.0608 CHARGE=1-",
@@ -120,14 +120,48 @@ def test_a_missing_adduct_follows_the_ion_mode_and_charge_or_the_option(tmp_path
         "SCANS=6 PEPMASS=173.0573 CHARGE=1+",
     ]
     plain, sodium = queried(tmp_path, *headers), queried(tmp_path, *headers, adduct="M+Na")
-    assert plain.to_arrow()["molecule_id"].to_pylist() == ["1", "2", "3", "4"]
+    assert plain.to_arrow()["molecule_id"].to_pylist() == ["1", "2", "3", "4", "6"]
     assert sodium.to_arrow()["molecule_id"].to_pylist() == ["2", "3", "4", "6"]
     assert plain.n_without_adduct == 6
 
 
-def test_different_molecules_are_never_merged_under_one_id(tmp_path):
+@pytest.mark.parametrize("source", ["structures", "candidates"])
+@pytest.mark.parametrize(
+    ("adduct", "mz", "weight"),
+    [
+        ("[M+H]+", 151.0754, 1),
+        ("[M+Na]+", 173.0573, 0.5),
+        ("[M+NH4]+", 168.1019, 0.5),
+        ("[M-H2O+H]+", 133.0648, 0.5),
+        ("[M+Cl]-", 185.0375, 0.5),
+    ],
+)
+def test_a_candidate_is_scored_under_the_adduct_that_gives_its_mass(
+    spectra_table, source, adduct, mz, weight
+):
+    def score(stated):
+        queries = spectra_table("molecule_id", ("m", mz, stated, {105.0335: 1, 121.0295: 1}))
+        queries = queries.append_column("ionization_mode", [[adduct[-1]]])
+        (row,) = (
+            casmi_spec.baseline(queries, **{source: POOL | {"molecule_id": ["m"]}}).to_arrow().to_pylist()
+        )
+        return row["score"]
+
+    assert score(None) == pytest.approx(weight * score(adduct), rel=1e-5) and score(adduct) > 0.1
+
+
+@pytest.mark.parametrize("first", ["CHARGE=1+", "ADDUCT=[M+H]+"])
+def test_a_molecules_other_spectra_settle_a_missing_adduct(tmp_path, first):
+    protonated, sodiated = "SCANS=1 PEPMASS=151.0754", "SCANS=1 PEPMASS=173.0573"
+    stated = queried(tmp_path, f"{protonated} ADDUCT=[M+H]+", f"{sodiated} ADDUCT=[M+Na]+").to_arrow()
+    found = queried(tmp_path, f"{sodiated} CHARGE=1+", f"{protonated} {first}").to_arrow()
+    assert found.equals(stated) and len(found) == 1
+
+
+@pytest.mark.parametrize("other", ["251.1 CHARGE=1+", "173.2 CHARGE=1+", "251.1 ADDUCT=[M+H]+"])
+def test_different_molecules_are_never_merged_under_one_id(tmp_path, other):
     with pytest.raises(casmi_spec.InputError, match="give each molecule its own FEATURE_ID"):
-        queried(tmp_path, "SCANS=0 PEPMASS=151.0754 CHARGE=1+", "SCANS=0 PEPMASS=251.1 CHARGE=1+")
+        queried(tmp_path, "SCANS=0 PEPMASS=151.0754 ADDUCT=[M+H]+", f"SCANS=0 PEPMASS={other}")
 
 
 @pytest.mark.parametrize(

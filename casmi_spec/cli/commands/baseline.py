@@ -40,7 +40,8 @@ from casmi_spec.core import defaults
     help="With --three-classes: also hide structures closer than this to an answer.",
 )
 @click.option(
-    "--adduct", help="The adduct of queries that name none.  [default: [M+H]+ or [M-H]-, by ion mode]"
+    "--adduct",
+    help="The adduct of queries that name none.  [default: each common adduct of their ion mode is tried]",
 )
 # It may be a folder, so the function guards it.
 @click.option(

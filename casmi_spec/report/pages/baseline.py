@@ -8,27 +8,28 @@ _MEANINGS = {
     "library": "similarity to a library spectrum of the same precursor",
     "neighbours": "likeness to library structures that have similar spectra",
     "fragments": "share of the spectrum that pieces of the candidate explain",
-    "analog": "as neighbours, for analogues that no table holds",
-    "analog_fragments": "as fragments, for those analogues",
+    "analog": "as neighbours, for structures one reaction step from a known one",
+    "analog_fragments": "as fragments, for those same analogues",
 }
 
 
 def _verdict(result: Baseline) -> Iterator[Block]:
-    place = "" if result.output is None else f", in {result.output}"
+    place = "" if result.output is None else f" The scores are in {result.output}."
     molecules = counted(result.n_molecules, "molecule")
     if "candidates" not in result.runs:
-        yield Text(f"Scored {molecules} under the masks of the three novelty classes{place}.", "headline")
+        yield Text(f"Scored {molecules} under the masks of the three novelty classes.{place}", "headline")
         if result.paths:
             *runs, truth = result.paths
             yield Text(f"For a forecast, run `casmi-spec evaluate --masks {' '.join(runs)} --truth {truth}`.")
         yield Text(
+            "A class says how new a molecule is, and a mask hides what a molecule of that class would lack. "
             "In class 1 the library has lost only the query spectra. In class 2 it has lost every spectrum of the "
             "answers, and in class 3 the answers are also gone from the structures.",
             "note",
         )
         return
     found = result.runs["candidates"].n_molecules
-    yield Text(f"Found candidates for {found:,} of {molecules}{place}.", "headline")
+    yield Text(f"Found candidates for {found:,} of {molecules}.{place}", "headline")
     if found and result.output:
         yield Text(
             f"To rank them in one table, run `casmi-spec annotate {result.output} -o annotations.xlsx`."
@@ -48,9 +49,10 @@ def _verdict(result: Baseline) -> Iterator[Block]:
 def _cautions(result: Baseline) -> Iterator[Block]:
     if result.n_without_adduct:
         yield Text(
-            f"No adduct is named in {result.n_without_adduct:,} of the query spectra. Their candidates are those for "
-            "--adduct, or else for [M+H]+ or [M-H]- by their ion mode; only the library search covers other adducts.",
-            "warning",
+            f"No adduct is named in {result.n_without_adduct:,} of the query spectra. Where --adduct does not give it, "
+            "each common adduct of the ion mode was tried, and the scores under adducts other than [M+H]+ and "
+            "[M-H]- were halved. If you know the adducts, name them to get shorter and better lists.",
+            "note",
         )
     for name, run in result.runs.items():
         if run.cut_off:
