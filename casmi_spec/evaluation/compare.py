@@ -35,10 +35,10 @@ from casmi_spec.evaluation.traits import values_by
 from casmi_spec.io.source import Source
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy, sign_policies
-from casmi_spec.policy.engine import open_training
+from casmi_spec.policy.engine import as_read_by, open_training
 from casmi_spec.policy.loader import PolicySource
 from casmi_spec.stages.channels import Channel
-from casmi_spec.stages.direction import warn_of_reversed_channels
+from casmi_spec.stages.direction import refuse_undeclared_directions, warn_of_reversed_channels
 from casmi_spec.stats.sample import Sample
 
 
@@ -108,11 +108,12 @@ def compare(
 
     dataset = training = None
     if needs_data:
-        dataset = as_dataset(candidates, truth, molecules, profile)
+        reader = without_rules(given)
+        dataset = as_read_by(reader, as_dataset(candidates, truth, molecules, profile))
         policies, dataset = under_one_prior(policies, dataset, class_prior, forecasts=True)
         answers, sample = dataset.require_answers().truth, dataset.require_answers().sample
         columns = dataset.pool.molecule_columns
-        training = open_training(dataset, without_rules(given)) if channels else None
+        training = open_training(dataset, reader) if channels else None
     else:
         answers, sample, columns = _answers(truth, molecules, profile, class_prior)
     entry_named = named([*(training.search.channels if training else ()), *given])
@@ -120,6 +121,9 @@ def compare(
     _require_a_possible_verdict(len(entry_named), sample, permutations, fail_on_regression)
     check_board(leaderboard or {}, list(entry_named))
     by, groups, by_is_computed = _groups(by, columns, answers, sample)
+
+    if dataset and training:
+        refuse_undeclared_directions(training, dataset.channels)
 
     results, reversed_channels = cross_fit_all(policies, dataset, folds, seed) if dataset else ([], [])
     scored = dict(zip(policy_named, results, strict=True))

@@ -17,9 +17,11 @@ from casmi_spec.policy.document import Policy
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stats.classes import Blend
 
+Kind = Literal["channel", "policy", "submission"]
+
 
 class Entry(EntryScores):
-    kind: Literal["channel", "policy", "submission"]
+    kind: Kind
     digest: str | None = Field(description="Null for a channel or a submission.")
     n_answered: int = Field(description="The molecules for which it has a guess.")
     hit_curve: list[float] = Field(description="hit@k for k from 1.")
@@ -55,15 +57,17 @@ class Comparison(Result):
     data: DataSummary | None
 
 
+def _kind_of(entry: Channel | Policy | Submitted) -> Kind:
+    if isinstance(entry, Policy):
+        return "policy"
+    return "channel" if isinstance(entry, Channel) else "submission"
+
+
 def entry_of(row: EntryScores, entry: Channel | Policy | Submitted, standings: Standings) -> Entry:
     own, sample = standings.performances[row.name], standings.sample
     return Entry(
         **dict(row),
-        kind="policy"
-        if isinstance(entry, Policy)
-        else "channel"
-        if isinstance(entry, Channel)
-        else "submission",
+        kind=_kind_of(entry),
         digest=entry.digest if isinstance(entry, Policy) else None,
         n_answered=np.count_nonzero(own.answered),
         hit_curve=[sample.mean(found) for found in own.found],

@@ -16,7 +16,7 @@ from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.calibration import Calibration, calibration_of
 from casmi_spec.evaluation.crossfit import Scored, cross_fit, refits, score_fitted
-from casmi_spec.evaluation.nearness import Mean, Nearness, measures_of
+from casmi_spec.evaluation.nearness import Mean, Nearness, hits_within, measures_of
 from casmi_spec.evaluation.rule_effects import RuleEffect, rule_effects, rules_with_a_target
 from casmi_spec.evaluation.score import ranks_by_id
 from casmi_spec.evaluation.summary import MoleculeScores, Summary, groups_by
@@ -27,7 +27,7 @@ from casmi_spec.policy.engine import Fitted, open_training, unfitted
 from casmi_spec.policy.guesses import Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import ModelSource, model_or_policy
-from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
+from casmi_spec.policy.transfer import open_for
 from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.search import Probabilities
 from casmi_spec.stages.training import Training
@@ -116,6 +116,9 @@ def evaluate(
     outputs = Outputs(submission, posteriors, flagged)
     outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, truth, molecules)])
     dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    if stored and dataset.truth:
+        stored.refuse_seen(dict(zip(dataset.truth.ids, dataset.truth.keys, strict=True)))
+    dataset, search, withheld = open_for(stored, loaded, dataset, allow_other_channels)
     (loaded,), dataset = under_one_prior(
         [loaded], dataset, class_prior, forecasts=True, already_fitted=stored is not None
     )
@@ -123,13 +126,9 @@ def evaluate(
     answers, pool = dataset.require_answers(), dataset.pool
     by = by or ("class" if pool.has_molecule_column("class") else None)
     groups = groups_by(pool.molecule_column(by), by) if by else {}
-    if stored:
-        stored.refuse_seen(dict(zip(answers.truth.ids, answers.truth.keys, strict=True)))
-        dataset = with_channels_of(stored, dataset, allow_other_channels)
 
-    training = open_training(dataset, loaded)
+    training = open_training(dataset, loaded, search)
     reversed_channels = warn_of_reversed_channels(training)
-    withheld = reasons_to_withhold(stored, dataset, training.search) if stored else []
     if withheld and loaded.ranking.yields is Probabilities:
         log.warning(
             "the model's probabilities are tested against the answers here, but no guess is given one, "
@@ -147,7 +146,7 @@ def evaluate(
         folds=min(folds, len(np.unique(sample.group))) if loaded.needs_fit() and not stored else None,
         masked=sample.masked,
         cutoff=pool.profile.cutoff,
-        hit_curve=[sample.mean((rank > 0) & (rank <= k)) for k in range(1, pool.profile.cutoff + 1)],
+        hit_curve=[sample.mean(hits_within(rank, k)) for k in range(1, pool.profile.cutoff + 1)],
         roles={channel.name: channel.rule.role for channel in training.search.channels},
         reversed_channels=reversed_channels,
         by=by,

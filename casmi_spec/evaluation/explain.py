@@ -15,22 +15,19 @@ from casmi_spec.data.dataset import Dataset, as_dataset
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.explain_moves import moves_of
 from casmi_spec.io.source import Source
-from casmi_spec.policy.apply import NO_KNOWN_ANSWERS, NOT_RECORDED
 from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import (
     Fitted,
     Run,
-    as_read_by,
     fit_policy,
-    open_search,
     open_training,
     run,
     unfitted,
 )
 from casmi_spec.policy.loader import PolicySource
 from casmi_spec.policy.model import ModelSource, model_or_policy
-from casmi_spec.policy.transfer import reasons_to_withhold, with_channels_of
+from casmi_spec.policy.transfer import open_for, why_withheld
 from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.ranking.posterior import Posterior
 from casmi_spec.stages.search import Probabilities, Search
@@ -97,31 +94,25 @@ def explain(
         allow_other_channels: Go on with the channels that the model and the data have in common.
     """
     stored, loaded = model_or_policy(model, policy)
-    dataset = as_read_by(loaded, as_dataset(candidates, truth, molecules, loaded.metric))
+    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
+    if molecule_id not in dataset.ids:
+        raise InputError(f"there is no molecule {molecule_id!r}; {suggestion(molecule_id, dataset.ids)}")
+    if stored and dataset.truth:
+        stored.refuse_seen({molecule_id: dataset.truth.keys[dataset.truth.ids.index(molecule_id)]})
+    dataset, whole, reasons = open_for(stored, loaded, dataset, allow_other_channels)
     (loaded,), dataset = under_one_prior([loaded], dataset, class_prior, already_fitted=bool(stored))
     own, answers = dataset.pool.ids == molecule_id, dataset.answers
-    if not own.any():
-        raise InputError(f"there is no molecule {molecule_id!r}; {suggestion(molecule_id, dataset.pool.ids)}")
-    reasons: list[str] = []
     if stored:
-        if answers:
-            stored.refuse_seen({molecule_id: answers.truth.keys[own.argmax()]})
-        dataset = with_channels_of(stored, dataset, allow_other_channels)
-        whole = open_search(dataset, loaded, stored.channels)
-        fitted, search, reasons = stored.fitted, whole.take(own), reasons_to_withhold(stored, dataset, whole)
+        fitted, search = stored.fitted, whole.take(own)
     elif loaded.needs_fit() and (answers or not loaded.ranks_unfitted):
         fitted, search = _out_of_fold(loaded, dataset, own, folds, seed)
     else:
         # With no fit, the units of the scores are measured on all the molecules.
-        fitted, search = unfitted(loaded), open_search(dataset, loaded)
-        search = search if loaded.needs_fit() else search.take(own)
+        fitted, search = unfitted(loaded), whole if loaded.needs_fit() else whole.take(own)
 
     done, molecule = run(fitted, search, trace=True), int(np.argmax(search.pool.ids == molecule_id))
     scores = done.lists.scores
-    if loaded.ranking.yields is not Probabilities:
-        reasons = []
-    elif not isinstance(scores, Probabilities):
-        reasons = [NOT_RECORDED if stored else NO_KNOWN_ANSWERS]
+    reasons = why_withheld(stored, loaded, scores, reasons)
     chances = scores if isinstance(scores, Probabilities) and not reasons else None
     hit = answers.hit[own[dataset.pool.molecule]] if answers else None
     rows = _candidates(molecule, search, done, fitted.policy.ranking, chances, hit)

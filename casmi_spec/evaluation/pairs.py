@@ -141,9 +141,8 @@ def _verdict(pair: Pair) -> str:
             f"this holdout could show a difference of about {pair.detectable:.3f}."
         ]
     if by_class := pair.by_class:
-        sentences += [
-            f"{pair.later} harms class {name}." for name, own in by_class.classes.items() if own.harmed
-        ]
+        harmed = (name for name, own in by_class.classes.items() if own.harmed)
+        sentences += [f"On the molecules of class {name}, {pair.later} scores lower." for name in harmed]
         sentences += [
             f"Class {name} has no molecule here, so nothing is known of the difference there."
             for name in by_class.blend.unmeasured

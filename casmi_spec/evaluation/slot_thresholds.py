@@ -13,7 +13,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.profiles import DEFAULT_METRIC, MetricProfile, profile_named
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
-from casmi_spec.data.dataset import Dataset, as_dataset
+from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import SubmissionSource
 from casmi_spec.data.truth import read_truth
@@ -21,9 +21,9 @@ from casmi_spec.evaluation.crossfit import cross_fit
 from casmi_spec.evaluation.score import lists_for, ranks_of
 from casmi_spec.io.source import Source
 from casmi_spec.metric import thresholds
-from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource, load_policy
+from casmi_spec.policy.study import load_study
 from casmi_spec.stages.direction import warn_of_reversed_channels
 
 
@@ -79,8 +79,7 @@ def slot_thresholds(
         rates = thresholds.hit_rates_of(ranks, np.ones(len(ranks)), profile.cutoff)
     else:
         loaded = load_policy(policy)
-        dataset = as_dataset(candidates, truth, molecules, loaded.metric)
-        (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
+        loaded, dataset = load_study(loaded, candidates, truth, molecules, class_prior)
         training = open_training(dataset, loaded)
         warn_of_reversed_channels(training)
         profile, signature, data = loaded.profile, loaded.sign(seed), dataset.summary

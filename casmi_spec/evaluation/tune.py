@@ -12,14 +12,15 @@ from casmi_spec.core.files import PathLike, refuse_overwrite, write_text
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Interval, Record, Result
 from casmi_spec.data.candidates import CandidateSources
-from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
+from casmi_spec.data.dataset import Dataset, input_paths
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.crossfit import by_reading, cross_fit_all, scored_out_of_fold
 from casmi_spec.io.source import Source
-from casmi_spec.policy.class_prior import own_prior, under_one_prior
+from casmi_spec.policy.class_prior import own_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.grid import GridSource, load_grid, settings_of
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
+from casmi_spec.policy.study import load_study
 from casmi_spec.stages.training import Training
 from casmi_spec.stats.folds import Folds
 from casmi_spec.stats.measure import Measure
@@ -78,8 +79,7 @@ def tune(
     base = load_policy(policy)
     refuse_overwrite([output], [grid, *policy_files(policy), *input_paths(candidates, truth, molecules)])
     values = load_grid(grid)
-    dataset = as_dataset(candidates, truth, molecules, base.metric)
-    (base,), dataset = under_one_prior([base], dataset, class_prior)
+    base, dataset = load_study(base, candidates, truth, molecules, class_prior)
     settings, policies = zip(*settings_of(base, values), strict=True)
     sample = dataset.require_answers().sample
     if sample.masked and any(own_prior(each) not in (None, own_prior(base)) for each in policies):

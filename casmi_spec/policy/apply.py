@@ -16,16 +16,12 @@ from casmi_spec.data.resolve import DataSummary
 from casmi_spec.data.submission import FALLBACK_GUESS
 from casmi_spec.io.source import Source
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import as_read_by, open_search, run, unfitted
+from casmi_spec.policy.engine import run, unfitted
 from casmi_spec.policy.guesses import Guesses, Outputs
 from casmi_spec.policy.loader import PolicySource, policy_files, shipped_policies
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import idle_rules
-from casmi_spec.policy.transfer import reasons_to_withhold, warn_of_opposing_channels, with_channels_of
-from casmi_spec.stages.search import Probabilities
-
-NO_KNOWN_ANSWERS = "the policy has not been fitted on molecules with known answers"
-NOT_RECORDED = "the model comes from an earlier release, whose probabilities for this ranking were wrong"
+from casmi_spec.policy.transfer import open_for, warn_of_opposing_channels, why_withheld
 
 
 class Applied(Result):
@@ -79,19 +75,15 @@ def apply(
     outputs = Outputs(output, posteriors, flagged)
     outputs.check(loaded, [model, *policy_files(policy), *input_paths(candidates, molecules)])
     dataset = as_dataset(candidates, None, molecules, loaded.metric)
-    if stored:
-        dataset = with_channels_of(stored, dataset, allow_other_channels)
-    dataset = as_read_by(loaded, dataset)
-    search = open_search(dataset, loaded, stored.channels if stored else ())
-    reasons = reasons_to_withhold(stored, dataset, search) if stored else []
+    dataset, search, reasons = open_for(stored, loaded, dataset, allow_other_channels)
     if not stored:
         warn_of_opposing_channels(search)
-    guesses = Guesses.of(run(stored.fitted if stored else unfitted(loaded), search))
+    done = run(stored.fitted if stored else unfitted(loaded), search)
+    guesses = Guesses.of(done)
     idle = list(idle_rules(loaded, search))
     if guesses.probability is None:
-        reasons = [NOT_RECORDED if stored else NO_KNOWN_ANSWERS]
         idle += [name for name, rule in loaded.rules.items() if rule.needs_probabilities and name not in idle]
-    withheld = reasons if loaded.ranking.yields is Probabilities else []
+    withheld = why_withheld(stored, loaded, done.lists.scores, reasons)
     if withheld:
         guesses = guesses.without_probabilities()
         if stored or posteriors:

@@ -10,7 +10,6 @@ import numpy as np
 from casmi_spec.core.errors import InputError
 from casmi_spec.data.dataset import Dataset
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import as_read_by
 from casmi_spec.stats.classes import class_shares
 
 
@@ -46,10 +45,7 @@ def under_one_prior(
     """The policies and the dataset, both set to the run's class prior.
 
     `forecasts` says that the caller blends a figure over a `class` column. A fitted policy keeps its prior.
-    The dataset comes back as the first policy reads it.
     """
-    if policies:
-        dataset = as_read_by(policies[0], dataset)
     answers = dataset.answers
     given = one_prior(
         [class_prior, answers.sample.class_prior if answers and answers.sample.masked else None],

@@ -60,16 +60,17 @@ def open_search(dataset: Dataset, policy: Policy, absent_channels: Collection[st
         dataset.memo["search"] = policy.channels, search
     refuse_wrong_scales(policy, search, dataset)
     said = dataset.memo.setdefault("notes", set())
-    for note in notes_on(policy, search):
+    for level, note in notes_on(policy, search):
         if note not in said:
             said.add(note)
-            log.warning(note)
+            log.log(level, note)
     return search
 
 
-def open_training(dataset: Dataset, policy: Policy) -> Training:
+def open_training(dataset: Dataset, policy: Policy, search: Search | None = None) -> Training:
+    """`search` is for a caller that has opened it already."""
     refuse_hidden_columns(policy)
-    return Training.of(open_search(dataset, policy), as_read_by(policy, dataset).require_answers())
+    return Training.of(search or open_search(dataset, policy), as_read_by(policy, dataset).require_answers())
 
 
 def _first_pass_search(search: Search, policy: Policy) -> Search:

@@ -102,9 +102,7 @@ class Guesses:
         }
 
     def flagged(self, policy: Policy) -> list[str]:
-        flags = [
-            self.fired[name] for name, rule in policy.rules.items() if getattr(rule, "kind", "") == "flag"
-        ]
+        flags = [self.fired[name] for name, rule in policy.rules.items() if rule.kind == "flag"]
         return list(self.pool.ids[np.any(flags, axis=0)]) if flags else []
 
 

@@ -14,13 +14,13 @@ from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.core.files import PathLike, refuse_overwrite, require_suffix, write_text
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
-from casmi_spec.data.dataset import Dataset, as_dataset, input_paths
+from casmi_spec.data.dataset import Dataset, input_paths
 from casmi_spec.io.source import Source
-from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.document import Policy
 from casmi_spec.policy.engine import Fitted, fit_policy, open_training
 from casmi_spec.policy.inputs import InputRecord, inputs_of
 from casmi_spec.policy.loader import PolicySource, load_policy, policy_files
+from casmi_spec.policy.study import load_study
 from casmi_spec.stages.direction import warn_of_reversed_channels
 from casmi_spec.stages.ranking import Ranking
 
@@ -95,8 +95,7 @@ def fit(
     loaded = load_policy(policy)
     refuse_overwrite([output], [*policy_files(policy), *input_paths(candidates, truth, molecules)])
     _require_json(output)
-    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
-    (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
+    loaded, dataset = load_study(loaded, candidates, truth, molecules, class_prior)
     training = open_training(dataset, loaded)
     warn_of_reversed_channels(training)
     fitted = fit_policy(loaded, training.to_fit())

@@ -1,6 +1,7 @@
 """Whether a policy suits the data that it is about to read: its names, its scales and its columns."""
 
 import difflib
+import logging
 from collections.abc import Collection, Iterator
 
 import numpy as np
@@ -80,25 +81,36 @@ def idle_rules(policy: Policy, search: Search) -> dict[str, list[str]]:
     return {rule: names for rule, names in absent.items() if names}
 
 
-def notes_on(policy: Policy, search: Search) -> Iterator[str]:
-    """What the user should know about rules that have nothing to read or act on."""
+def notes_on(policy: Policy, search: Search) -> Iterator[tuple[int, str]]:
+    """What the user should know about rules that have nothing to read or act on, each with its level of logging."""
     if idle := idle_rules(policy, search):
         if all("expansion" in names and set(names) <= set(ROLES) for names in idle.values()):
             yield (
-                f"no channel is known to generate new structures, so {policy.name} leaves its rules for them idle "
-                f"({', '.join(idle)}); that is as it should be if your engines only search libraries and databases"
+                logging.INFO,
+                (
+                    f"no channel is known to generate new structures, so {policy.name} leaves its rules for them idle "
+                    f"({', '.join(idle)}); that is as it should be if your engines only search libraries and databases"
+                ),
             )
         else:
             rules = ", ".join(f"{rule} (needs {' and '.join(names)})" for rule, names in idle.items())
-            yield f"the data lacks a channel that these rules of {policy.name} name, so they are left idle: {rules}"
+            yield (
+                logging.WARNING,
+                (
+                    f"the data lacks a channel that these rules of {policy.name} name, "
+                    f"so they are left idle: {rules}"
+                ),
+            )
     for name, rule in policy.rules.items():
         for quantity in (part for part in rule.parts() if isinstance(part, Quantity)):
             if ranked := [channel.name for channel in quantity.scores_read(search) if not channel.sign]:
-                yield f"{name} reads the scores of {examples(ranked)}, but there are only ranks, so it has no value"
+                note = f"{name} reads the scores of {examples(ranked)}, but there are only ranks, so it has no value"
+                yield logging.WARNING, note
 
 
 def refuse_wrong_scales(policy: Policy, search: Search, dataset: Dataset) -> None:
     """A threshold of at most 1 on a library's scores reads them as a similarity, which they must then be."""
+    similarities: dict[str, tuple[str, Channel]] = {}
     for reader, channel, threshold in _thresholds(policy, search):
         if not channel.sign:
             continue
@@ -108,7 +120,9 @@ def refuse_wrong_scales(policy: Policy, search: Search, dataset: Dataset) -> Non
                 f"so run from 0 to 1; write {threshold / (channel.rule.scale or 1):g}"
             )
         if 0 < threshold <= 1 and (channel.scale or channel.rule.role == "library"):
-            _require_similarity(reader, channel, policy, dataset)
+            similarities.setdefault(channel.name, (reader, channel))
+    for reader, channel in similarities.values():
+        _require_similarity(reader, channel, policy, dataset)
 
 
 def _thresholds(policy: Policy, search: Search) -> Iterator[tuple[str, Channel, float]]:

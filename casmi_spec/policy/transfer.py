@@ -1,17 +1,49 @@
 """Taking a fitted model to new data: what it may still rank, and whether its probabilities still hold."""
 
+from typing import NamedTuple
+
 from casmi_spec.core.errors import InputError, counted, examples, log
 from casmi_spec.data.dataset import Dataset
+from casmi_spec.policy.document import Policy
 from casmi_spec.policy.drift import drift_between, opposing_channels
 from casmi_spec.policy.drift_version_1 import drift_from_ranking
+from casmi_spec.policy.engine import as_read_by, open_search
 from casmi_spec.policy.inputs import inputs_of
 from casmi_spec.policy.model import FittedModel
 from casmi_spec.stages.ranking.base import Ranker
 from casmi_spec.stages.ranking.posterior import Posterior
-from casmi_spec.stages.search import Search
+from casmi_spec.stages.search import Probabilities, Scores, Search
 
 # With fewer known answers, even the overall hit rate is uncertain by more than 0.2 either way.
 LEAST_KNOWN_STRUCTURES = 20
+_NO_KNOWN_ANSWERS = "the policy has not been fitted on molecules with known answers"
+_NOT_RECORDED = "the model comes from an earlier release, whose probabilities for this ranking were wrong"
+
+
+class Opened(NamedTuple):
+    dataset: Dataset
+    """With only the channels that a model knows, each cut at the policy's depth."""
+    search: Search
+    reasons: list[str]
+    """Why a model's probabilities would not hold for this data."""
+
+
+def open_for(model: FittedModel | None, policy: Policy, dataset: Dataset, allow_others: bool) -> Opened:
+    """The data as a policy reads it. If the policy is a stored model's, the data is checked against that too."""
+    if model:
+        dataset = with_channels_of(model, dataset, allow_others)
+    dataset = as_read_by(policy, dataset)
+    search = open_search(dataset, policy, model.channels if model else ())
+    return Opened(dataset, search, reasons_to_withhold(model, dataset, search) if model else [])
+
+
+def why_withheld(model: FittedModel | None, policy: Policy, scores: Scores, reasons: list[str]) -> list[str]:
+    """Why a ranking that can give probabilities gives none in this run. `reasons` are those of `open_for`."""
+    if policy.ranking.yields is not Probabilities:
+        return []
+    if isinstance(scores, Probabilities):
+        return reasons
+    return [_NOT_RECORDED if model else _NO_KNOWN_ANSWERS]
 
 
 def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:

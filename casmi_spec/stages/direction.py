@@ -1,11 +1,12 @@
 """Is a channel's score the wrong way round?"""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from casmi_spec.core.arrays import group_sum, ratio
-from casmi_spec.core.errors import log
+from casmi_spec.core.errors import InputError, log
+from casmi_spec.data.declarations import Declaration
 from casmi_spec.stages.channels import Channel
 from casmi_spec.stages.training import Training
 
@@ -25,6 +26,18 @@ def is_reversed(channel: Channel, training: Training) -> bool:
         ratio(group_sum(structure, values, 0), np.bincount(structure)) for values in (lowness, deviation)
     )
     return bool(mean_lowness.sum() > _STANDARD_ERRORS * np.sqrt((mean_deviation**2).sum()))
+
+
+def refuse_undeclared_directions(training: Training, declared: Mapping[str, Declaration]) -> None:
+    """A fit can learn that a channel is reversed, but a verdict on the channel alone would be false."""
+    for channel in training.search.channels:
+        is_declared = channel.rule.lower_is_better or declared[channel.name].lower_is_better is not None
+        if channel.sign and not is_declared and is_reversed(channel, training):
+            raise InputError(
+                f"channel {channel.name!r} does far worse than chance if its higher scores are taken as better, so "
+                "it cannot be judged until its direction is known; give its table a `lower_is_better` column that "
+                "says true or false"
+            )
 
 
 def warn_of_reversed_channels(training: Training, already: Collection[str] = ()) -> list[str]:

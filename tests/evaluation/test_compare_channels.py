@@ -6,7 +6,7 @@ import pytest
 
 from casmi_spec import InputError, Masks, Submitted, compare, evaluate, to_html, to_markdown
 from casmi_spec.metric.ties import outcome_of
-from tests.helpers import policy, table
+from tests.helpers import keyed, policy, simulated, table
 
 COLUMNS = "molecule_id,channel,smiles,score"
 ANSWERS = {f"m{size:02}": "C" * size + "O" for size in range(1, 41)}
@@ -108,6 +108,14 @@ def test_the_policy_says_which_way_a_channel_runs():
     reading = policy(channels=[{"match": "sharp", "lower_is_better": True}, {"match": "*"}])
     result = compare([reading], engines(), TRUTH, channels=True)
     assert (by_name(result)["sharp"].mrr, result.reversed_channels) == (0.5, ["sharp"])
+
+
+def test_no_verdict_is_given_on_a_channel_whose_direction_is_in_doubt():
+    rows, truth = simulated(60, {"up": 2, "down": -2})
+    with pytest.raises(InputError, match=r"'down' does far worse than chance.*`lower_is_better` column"):
+        compare([], rows, truth, channels=True)
+    declared = keyed(rows.drop_columns("key").append_column("lower_is_better", [["false"] * len(rows)]))
+    assert compare([], declared, truth, channels=True).reversed_channels == ["down"]
 
 
 def test_under_masks_each_figure_weighs_the_classes_by_the_prior():

@@ -51,6 +51,6 @@ def test_it_withholds_the_probabilities_that_apply_does():
 
 
 def test_it_warns_once(caplog):
-    with caplog.at_level(logging.WARNING):
+    with caplog.at_level(logging.INFO):
         casmi_spec.explain("m00001", "v3", *simulated(20, {"x": 2.0}))
     assert caplog.messages and len(set(caplog.messages)) == len(caplog.messages)

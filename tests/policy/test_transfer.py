@@ -14,7 +14,7 @@ from casmi_spec.policy.drift import drift_between
 from casmi_spec.policy.drift_version_1 import drift_from_ranking
 from casmi_spec.policy.engine import open_search, open_training
 from casmi_spec.policy.inputs import inputs_of
-from tests.helpers import EXAMPLE, ROOT, keyed, simulated
+from tests.helpers import EXAMPLE, ROOT, candidates, keyed, policy, ranked, simulated, table
 
 SKILLS = {"a": 2, "b": 1.5, "c": 1.5}
 V2 = casmi_spec.load_policy("v2")
@@ -203,3 +203,21 @@ def test_a_posterior_of_version_1_notices_other_leads_and_a_changed_sign_in_a_sm
     assert differences(rows) == differences(few) == ""
     assert "the lead of the best score of a" in differences(rescored(rows, lambda score: score / 5 + 10))
     assert "another sign" in differences(rescored(few, np.negative))
+
+
+def test_a_channel_that_the_model_knows_and_the_data_lacks_is_no_misspelling():
+    weighted = policy(ranking={"kind": "posterior", "weights": {"engine1": 2}})
+    model = casmi_spec.fit(weighted, *simulated(30, {"engine1": 2, "engine2": 2}))
+    model = model.model_copy(update={"fitted_on": []})
+    rows, truth = simulated(30, {"engine2": 2}, seed=1)
+    call = {"model": model, "candidates": rows, "allow_other_channels": True}
+    lists = casmi_spec.evaluate(truth=truth, **call).to_frame("candidates")["smiles"]
+    assert lists.tolist() == casmi_spec.apply(**call).to_frame()["smiles"].tolist()
+
+
+def test_explain_marks_the_answer_when_a_channel_that_the_model_does_not_know_is_left_out():
+    model = casmi_spec.fit("v1", *simulated(30, {"a": 2})).model_copy(update={"fitted_on": []})
+    rows = candidates(*ranked("a", "x y"), *ranked("other", "p q r s"))
+    truth = keyed(table("molecule_id,smiles", ("m", "y")))
+    found = casmi_spec.explain("m", None, rows, truth, model=model, allow_other_channels=True)
+    assert [(each.smiles, each.is_truth) for each in found.candidates] == [("x", False), ("y", True)]

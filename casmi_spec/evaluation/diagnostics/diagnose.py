@@ -10,7 +10,7 @@ from casmi_spec.core.errors import InputError
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.data.candidates import CandidateSources
-from casmi_spec.data.dataset import Dataset, as_dataset
+from casmi_spec.data.dataset import Dataset
 from casmi_spec.data.resolve import DataSummary
 from casmi_spec.evaluation.diagnostics.admission import Admission, admission
 from casmi_spec.evaluation.diagnostics.base import Subject
@@ -23,9 +23,9 @@ from casmi_spec.evaluation.diagnostics.redundancy import Redundancy, redundancy
 from casmi_spec.evaluation.diagnostics.row_order import RowOrder, row_order
 from casmi_spec.evaluation.diagnostics.sensors import SensorFailure, sensor_failure
 from casmi_spec.io.source import Source
-from casmi_spec.policy.class_prior import under_one_prior
 from casmi_spec.policy.engine import open_training
 from casmi_spec.policy.loader import PolicySource, load_policy
+from casmi_spec.policy.study import load_study
 from casmi_spec.stages.direction import warn_of_reversed_channels
 
 _LEAST_STRUCTURES = 10
@@ -79,8 +79,7 @@ def diagnose(
     if tried < 1 or draws < defaults.NULL_DRAWS:
         raise InputError(f"`tried` must be at least 1, and `draws` at least {defaults.NULL_DRAWS:,}")
     loaded = load_policy(policy)
-    dataset = as_dataset(candidates, truth, molecules, loaded.metric)
-    (loaded,), dataset = under_one_prior([loaded], dataset, class_prior)
+    loaded, dataset = load_study(loaded, candidates, truth, molecules, class_prior)
     subject = Subject(dataset, loaded, open_training(dataset, loaded), folds, seed)
     reversed_channels = warn_of_reversed_channels(subject.training)
     null = null_scores(subject, draws, tried)

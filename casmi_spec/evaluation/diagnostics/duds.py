@@ -35,9 +35,9 @@ def dud_effect(subject: Subject) -> DudEffect:
     ci = sample.interval(rise, subject.seed)
     rises = ci[0] > _RISE_THAT_MATTERS
     meaning = (
-        "That is a dud effect, so do not compare confidence between pools that were built differently."
+        "That rise is known as the dud effect, so do not compare confidence between pools that were built differently."
         if rises
-        else "That shows no dud effect."
+        else "That is no meaningful rise."
     )
     return DudEffect(
         confidence=sample.mean(plain),

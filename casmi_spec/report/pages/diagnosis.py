@@ -17,30 +17,38 @@ def page(result: Diagnosis) -> Page:
     for name, (question, details) in _CHECKS.items():
         blocks += [
             Text(question, "heading"),
-            _finding(getattr(result, name), result.conclusive),
+            _finding(getattr(result, name), name in _made(result)),
             *details(result),
         ]
     return Page.of(f"Diagnosis of {result.policy}", blocks)
 
 
-def _finding(found: Diagnostic, conclusive: bool) -> Text:
-    if not conclusive:
+def _made(result: Diagnosis) -> list[str]:
+    """The checks that the data allowed."""
+    if not result.conclusive:
+        return []
+    return [name for name in _CHECKS if name != "sensor_failure" or result.sensor_failure.tests]
+
+
+def _finding(found: Diagnostic, was_made: bool) -> Text:
+    if not was_made:
         return Text(found.verdict)
     return Text(found.verdict, "warning" if found.concern else "good")
 
 
 def _verdict(result: Diagnosis) -> Iterator[Block]:
     concerns = [f"- {question}" for name, (question, _) in _CHECKS.items() if getattr(result, name).concern]
-    subject = f"{result.policy} on {counted(result.n_molecules, 'molecule')}"
+    molecules = counted(result.n_molecules, "molecule")
+    checks = f"Of {len(_made(result))} checks of {result.policy} on {molecules}"
     if not result.conclusive:
-        yield Text(f"{subject}: these are too few for a diagnosis. Give more molecules.", "headline")
+        yield Text(f"No diagnosis of {result.policy} can be made on only {molecules}. Give more.", "headline")
     elif concerns:
-        yield Text(f"{subject}: {len(concerns)} of {len(_CHECKS)} checks found something.", "headline")
+        yield Text(f"{checks}, {len(concerns)} found something to look into.", "headline")
         yield Text(
             "\n".join(["Before you rely on the score, read the answers to these questions below:", *concerns])
         )
     else:
-        yield Text(f"{subject}: none of the {len(_CHECKS)} checks found anything to act on.", "headline")
+        yield Text(f"{checks}, none found anything to act on.", "headline")
     yield from data_notes(result.data)
     yield from reversed_notes(result.reversed_channels)
     yield mrr_note(result.cutoff)
@@ -61,7 +69,7 @@ def _null(result: Diagnosis) -> Iterator[Block]:
         [
             "draws",
             "mean",
-            "exact mean",
+            "calculated mean",
             "standard deviation",
             "99th percentile",
             f"as the best of {null.tried}",
@@ -91,7 +99,7 @@ def _mock_witness(_: Diagnosis) -> Iterator[Block]:
 def _row_order(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "The answer's place in the file (0 is first, 1 is last, and chance gives 0.5)",
-        ["channel", "among", "answers", "mean place", "p"],
+        ["channel", "compared with", "answers", "mean place", "p"],
         [
             (name, own.among, own.n, own.position, p_value(own.p))
             for name, own in result.row_order.channels.items()
@@ -106,19 +114,24 @@ def _redundancy(result: Diagnosis) -> Iterator[Block]:
     if pairs := result.witnesses.pairs[:_SHOWN]:
         yield PageTable(
             "The channels that are most alike, by correlation",
-            ["channel", "other channel", "in how well they do", "in scores of wrong candidates"],
+            ["channel", "other channel", "of success on each molecule", "of wrong candidates' scores"],
             [(*pair.channels, pair.error_correlation, pair.score_correlation) for pair in pairs],
             name="alike_channels",
+            note="A correlation is 1 for copies and about 0 for unrelated channels. The first asks whether two "
+            "channels succeed and fail on the same molecules, and the second whether they favour the same wrong "
+            "candidates. Channels that fail together tell less than the same number of independent ones would.",
         )
         yield Chart(
-            "Correlation in how well they do", partial(draw_matrix, result.witnesses), name="correlation"
+            "Correlation of success on each molecule",
+            partial(draw_matrix, result.witnesses),
+            name="correlation",
         )
 
 
 def _admission(result: Diagnosis) -> Iterator[Block]:
     yield PageTable(
         "What each channel adds",
-        ["channel", "MRR lost without it", "chance allows", "answers only it lists", "as the best pick"],
+        ["channel", "MRR lost without it", "loss by chance", "answers only it lists", "gain if picked"],
         [
             (name, signed(own.cost), own.floor, own.coverage_gain, own.oracle_gain)
             for name, own in result.admission.channels.items()
@@ -126,9 +139,10 @@ def _admission(result: Diagnosis) -> Iterator[Block]:
         name="admission",
     )
     yield Text(
-        "A channel earns its place if more is lost without it than chance allows. The next column is the share of "
-        "molecules whose answer no other channel lists. The last is the MRR that it would add if, for each molecule, "
-        "one could pick the single channel that ranks the answer best; combining channels can gain more than that.",
+        "The policy is fitted and scored again without each channel. A channel earns its place if the loss is "
+        "larger than chance gives 1 time in 20. The next column is the share of molecules whose answer no other "
+        "channel lists. The last is the MRR that it would add if, for each molecule, one could pick the single "
+        "channel that ranks the answer best; combining channels can gain more than that.",
         "note",
     )
 
