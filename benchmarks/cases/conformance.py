@@ -32,5 +32,5 @@ def run(bench):
         for modules in ("pytest", "pytest, casmi_spec.testing.plugin")
     )
     bench.record(
-        "importing pytest and the plugin", with_plugin, baseline=bare, against="pytest alone", target="1x"
+        "importing pytest and the plugin", with_plugin, baseline=bare, against="pytest alone"
     )
