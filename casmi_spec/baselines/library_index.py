@@ -15,14 +15,15 @@ from pydantic import ValidationError
 from casmi_spec.baselines.library_entries import read_entries
 from casmi_spec.baselines.result import SpectrumCounts
 from casmi_spec.baselines.shards import ENTRIES, RAW_PEAKS
-from casmi_spec.baselines.spread import spread
 from casmi_spec.chem.release import rdkit_version
 from casmi_spec.compute import cache
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Bools, run_starts
 from casmi_spec.core.errors import log
 from casmi_spec.core.files import reading, writing
 from casmi_spec.core.results import Record
+from casmi_spec.core.settings import settings
 from casmi_spec.core.version import __version__
 from casmi_spec.io.source import Source, expand, is_path
 
@@ -52,7 +53,7 @@ def _checksum(index: Path, structures: list[str]) -> int:
     return checksum
 
 
-def _build(library: Source, visible: Bools | None, index: Path) -> None:
+def _build(library: Source, visible: Bools | None, for_neighbours: bool, index: Path) -> None:
     entries, structures, counts = read_entries(library, visible, index / RAW_PEAKS)
     entries = entries[np.lexsort((entries["reference_mz"], entries["structure"], entries["mode"]))]
     # A structure's spectra are merged, so they stay together.
@@ -62,23 +63,24 @@ def _build(library: Source, visible: Bools | None, index: Path) -> None:
     for name, part in zip(names, np.split(entries, starts)[1:], strict=True):
         (index / name).mkdir()
         np.save(index / name / ENTRIES, part)
-    seconds = 5e-5 * (len(entries) + 1) / (len(names) + 1)
-    spread(
-        Task("indexing the library", "casmi_spec.baselines.shards:build_shard", seconds, (str(index),)), names
-    )
+    seconds = (3e-5 if for_neighbours else 8e-6) * (len(entries) + 1) / (len(names) + 1)
+    function = "casmi_spec.baselines.shards:build_shard"
+    # The task only writes files, so there is nothing to cache.
+    with settings(cache=False):
+        compute(Task("indexing the library", function, seconds, (str(index), for_neighbours)), names)
     (index / RAW_PEAKS).unlink()
     header = LibraryHeader(counts=counts, structures=structures, checksum=_checksum(index, structures))
     (index / _HEADER).write_text(header.model_dump_json(), encoding="utf-8")
 
 
-def _name_of(files: list[Path], visible: Bools | None) -> str:
+def _name_of(files: list[Path], visible: Bools | None, for_neighbours: bool) -> str:
     digest = hashlib.sha256(f"{_REVISION} {__version__} {ms_entropy.__version__} {rdkit_version()}".encode())
     for path in files:
         with reading(path), path.open("rb") as stream:
             digest.update(path.name.encode() + hashlib.file_digest(stream, "sha256").digest())
     if visible is not None:
         digest.update(np.flatnonzero(~visible).tobytes())
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:32] + ("" if for_neighbours else "-library")
 
 
 def _is_sound(index: Path) -> bool:
@@ -100,12 +102,15 @@ def _home() -> Path | None:
 
 
 @contextmanager
-def indexed(library: Source, visible: Bools | None) -> Iterator[tuple[Path, bool]]:
-    """The folder of an index of the rows that are `visible` (or of all), and whether it was in the cache."""
+def indexed(library: Source, visible: Bools | None, for_neighbours: bool) -> Iterator[tuple[Path, bool]]:
+    """The folder of an index of the rows that are `visible` (or of all), and whether it was in the cache.
+
+    Most of the work is for the `neighbours` channel, so that part is left out unless it is needed.
+    """
     sources = expand(library)
     files = [Path(each) for each in sources if is_path(each)]
     home = _home() if cache.is_enabled() and len(files) == len(sources) else None
-    kept = home and home / _name_of(files, visible)
+    kept = home and home / _name_of(files, visible, for_neighbours)
     if kept and _is_sound(kept):
         kept.touch()
         yield kept, True
@@ -114,7 +119,7 @@ def indexed(library: Source, visible: Bools | None) -> Iterator[tuple[Path, bool
         index = Path(scratch, "index")
         with writing(scratch):
             index.mkdir()
-            _build(library, visible, index)
+            _build(library, visible, for_neighbours, index)
         if kept:
             index = _kept(index, kept)
         yield index, False

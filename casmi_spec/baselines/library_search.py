@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from ms_entropy import apply_weight_to_intensity
 
 from casmi_spec.baselines import peaks
 from casmi_spec.baselines.interpretations import QueryIon
 from casmi_spec.baselines.library_index import LibraryHeader
-from casmi_spec.baselines.shards import Shard, weighted
+from casmi_spec.baselines.shards import Shard
 from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.data.precursors import window_width
 
@@ -39,7 +40,7 @@ class Library:
             shift = ion.adduct.shift if ion.is_stated else np.nan
             widths = window_width(ion.precursor_mz, ppm, floor_mda)
             for raw, mz, width in zip(ion.spectra, ion.precursor_mz, widths, strict=True):
-                if len(spectrum := weighted(peaks.single(raw, mz))):
+                if len(spectrum := apply_weight_to_intensity(peaks.single(raw, mz))):
                     yield from (
                         shard.same_precursor(spectrum, mz, width, shift) for shard in self._shards_for(ion)
                     )

@@ -1,6 +1,6 @@
 """Cleaning and merging spectra, in the same way for queries and for the library."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import TypeVar
 
@@ -15,7 +15,6 @@ Spectrum = Array
 
 Mz = TypeVar("Mz", float, Floats)
 
-NO_PEAKS = np.zeros((0, 2), np.float32)
 # What is left of the precursor says nothing about the structure.
 _BELOW_PRECURSOR = 1.6
 _METALS = frozenset({"Li", "Na", "K", "Rb", "Cs", "Ag"})
@@ -36,13 +35,30 @@ def single(peaks: Array, precursor_mz: float) -> Spectrum:
     return cleaned(peaks, precursor_mz, 0.01, 100)
 
 
-def stacked(spectra: Iterable[Array]) -> Array:
+def weighted(spectra: Sequence[Spectrum]) -> Array:
+    """The peaks of all the spectra as entropy similarity weighs them, which is done once and not for every pair.
+
+    They equal those of ms_entropy's `apply_weight_to_intensity`, which takes ten times as long on a library.
+    """
+    peaks, sizes = np.concatenate(spectra), np.array([len(each) for each in spectra])
+    starts = np.cumsum(sizes) - sizes
+    for size in set(sizes.tolist()) - {0}:
+        rows = starts[sizes == size, None] + np.arange(size)
+        intensity = peaks[rows, 1]
+        entropy = -(intensity * np.log(intensity)).sum(axis=1, keepdims=True)
+        flattened = intensity ** (0.25 + 0.25 * entropy)
+        peaks[rows, 1] = np.where(entropy < 3, flattened / flattened.sum(axis=1, keepdims=True), intensity)
+    return peaks
+
+
+def stacked(spectra: Sequence[Array]) -> Array:
     """The peaks of several spectra, each relative to its own highest, in an order that is theirs alone."""
-    peaks = np.concatenate([NO_PEAKS, *(each / (1, each[:, 1].max()) for each in spectra if len(each))])
+    peaks, sizes = np.concatenate(spectra, dtype=float), np.array([len(each) for each in spectra])
+    peaks[:, 1] /= np.repeat(np.maximum.reduceat(peaks[:, 1], np.cumsum(sizes) - sizes), sizes)
     return peaks[np.lexsort(peaks.T[::-1])].astype(np.float32)
 
 
-def merged(spectra: Iterable[Array], reference: float) -> Spectrum:
+def merged(spectra: Sequence[Array], reference: float) -> Spectrum:
     """The spectra of one ion as the `neighbours` channel compares them."""
     return cleaned(stacked(spectra), reference, 0.002, 60)
 

@@ -23,13 +23,14 @@ def searched(
     widths: tuple[float, float],
     budget: int,
 ) -> tuple[list[ChannelScores], IndexedLibrary | None]:
+    whole = lists.proposed()
     if library is None:
-        return score_runs(
-            queries.molecules, [SearchScope(lists.proposed(), np.zeros(0, bool))], None, *widths, budget
-        ), None
+        runs = [SearchScope(whole, np.zeros(0, bool))]
+        return score_runs(queries.molecules, runs, None, *widths, budget), None
     # The queries never enter the index, because a structure's spectra are merged there.
-    with indexed(library, None if plan is None else ~plan.query) as (index, was_cached):
-        header, whole = LibraryHeader.read(index), lists.proposed()
+    visible = None if plan is None else ~plan.query
+    with indexed(library, visible, for_neighbours=bool(whole)) as (index, was_cached):
+        header = LibraryHeader.read(index)
         header.counts.warn()
         if plan is None:
             runs = [SearchScope(whole, np.zeros(len(header.structures), bool))]

@@ -18,10 +18,11 @@ from casmi_spec.baselines.candidate_facts import Scores, best_first
 from casmi_spec.baselines.channels import Proposed, Scorer
 from casmi_spec.baselines.interpretations import Interpretation
 from casmi_spec.baselines.library_search import Library
-from casmi_spec.baselines.spread import spread
 from casmi_spec.compute.task import Task
+from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Bools
 from casmi_spec.core.files import writing
+from casmi_spec.core.settings import settings
 from casmi_spec.io.arrow import from_numpy, from_texts, take
 
 # Each channel's role, and its highest score where it has one.
@@ -108,7 +109,9 @@ def score_runs(
             _job(folder, name).write_bytes(pickle.dumps((own, proposals)))
         task = Task("molecules", f"{__name__}:score_molecule", seconds, (folder, ppm, floor_mda, budget))
         try:
-            answers = spread(task, sorted(molecules, key=lambda name: molecules[name][0].masses[0]))
+            # The values depend on the files, so they must stay out of the cache.
+            with settings(cache=False):
+                answers = compute(task, sorted(molecules, key=lambda name: molecules[name][0].masses[0]))
         finally:
             _shared.cache_clear()
     scored = {name: json.loads(answers[name]) for name in sorted(molecules)}

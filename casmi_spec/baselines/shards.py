@@ -1,14 +1,11 @@
 """One part of a library's index: all spectra of some structures in one ion mode, as files of arrays."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from ms_entropy import (
-    FlashEntropySearchCore,
-    apply_weight_to_intensity,
-    calculate_unweighted_entropy_similarity,
-)
+from ms_entropy import FlashEntropySearchCore, calculate_unweighted_entropy_similarity
 
 from casmi_spec.baselines import peaks
 from casmi_spec.core.arrays import Array, Floats, Ints, run_starts
@@ -35,36 +32,38 @@ def _flash() -> FlashEntropySearchCore:
     return FlashEntropySearchCore(mz_index_step=0.01)
 
 
-def weighted(spectrum: Array) -> Array:
-    """Entropy similarity weighs each spectrum alone, so that is done once and not for every pair."""
-    return np.asarray(apply_weight_to_intensity(spectrum))
-
-
-def build_shard(name: str, index: str) -> str:
+def build_shard(name: str, index: str, for_neighbours: bool) -> str:
     """Turn the entries in the shard's folder, in order of structure and ion, from raw peaks into an index."""
     folder = Path(index, name)
     raw = np.asarray(np.memmap(Path(index, RAW_PEAKS), np.float32, "r")).reshape(-1, 2)
     entries = np.load(folder / ENTRIES)
-    places = entries[["start", "stop", "precursor_mz"]].tolist()
-    spectra = [peaks.single(np.array(raw[low:high]), mz) for low, high, mz in places]
-    starts = np.flatnonzero(run_starts(entries["structure"], np.rint(entries["reference_mz"]))).tolist()
-    ions, structures = [], []
-    for start, stop in zip(starts, [*starts[1:], len(entries)], strict=True):
-        reference = float(entries["reference_mz"][(start + stop) // 2])
-        if len(spectrum := peaks.merged((raw[low:high] for low, high, _ in places[start:stop]), reference)):
-            ions.append({"precursor_mz": reference, "peaks": spectrum})
-            structures.append(entries["structure"][start])
+    measured = [raw[start:stop] for start, stop in entries[["start", "stop"]].tolist()]
+    structures = _index_merged(entries, measured, folder) if for_neighbours else []
+    np.save(folder / "merged.npy", np.array(structures, dtype=np.int32))
 
+    precursors = entries["precursor_mz"].tolist()
+    spectra = [peaks.single(np.array(each), mz) for each, mz in zip(measured, precursors, strict=True)]
     sizes = np.array([len(each) for each in spectra])
     entries["stop"] = np.cumsum(sizes)
     entries["start"] = entries["stop"] - sizes
     entries = entries[sizes > 0]
     np.save(folder / ENTRIES, entries[np.argsort(entries["precursor_mz"])])
-    np.save(folder / "peaks.npy", np.concatenate([weighted(each) for each in spectra]))
-    np.save(folder / "merged.npy", np.array(structures, dtype=np.int32))
+    np.save(folder / "peaks.npy", peaks.weighted(spectra))
+    return ""
+
+
+def _index_merged(entries: Array, measured: list[Array], folder: Path) -> list[int]:
+    """Save the index of each ion's merged spectrum, and return the structure of each."""
+    starts = np.flatnonzero(run_starts(entries["structure"], np.rint(entries["reference_mz"]))).tolist()
+    ions, structures = [], []
+    for start, stop in pairwise([*starts, len(entries)]):
+        reference = float(entries["reference_mz"][(start + stop) // 2])
+        if len(spectrum := peaks.merged(measured[start:stop], reference)):
+            ions.append({"precursor_mz": reference, "peaks": spectrum})
+            structures.append(entries["structure"][start])
     for at, values in enumerate(_flash().build_index(ions) if ions else []):
         np.save(folder / f"flash{at}.npy", np.ascontiguousarray(values))
-    return ""
+    return structures
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def _say(message: str) -> None:
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _say(f"{record.levelname.lower()}: {record.getMessage()}")
+        kind = "note" if record.levelno == logging.INFO else record.levelname.lower()
+        _say(f"{kind}: {record.getMessage()}")
 
 
 class _Commands(click.Group):
@@ -54,8 +55,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        handler = _StandardError()
+        handler, level = _StandardError(), log.level
         log.addHandler(handler)
+        log.setLevel(logging.INFO)
         try:
             return super().invoke(ctx)
         except CasmiSpecError as error:
@@ -69,6 +71,7 @@ class _Commands(click.Group):
             ctx.exit(_INTERRUPTED)
         finally:
             log.removeHandler(handler)
+            log.setLevel(level)
 
 
 @click.group(

@@ -7,7 +7,7 @@ from rdkit import Chem, DataStructs
 from rdkit.Chem import rdFingerprintGenerator
 
 import casmi_spec
-from casmi_spec.baselines import library_index
+from casmi_spec.baselines import library_index, peaks
 
 PEAKS = {60.0: 0.2, 85.03: 1.0, 120.1: 0.5, 170.2: 0.1}
 OTHER = {60.005: 0.7, 85.035: 0.6, 140.0: 1.0}
@@ -33,6 +33,19 @@ def test_library_is_the_best_entropy_similarity_at_the_same_precursor(spectra_ta
     result = casmi_spec.baseline(spectra_table("molecule_id", ("m", 200.0, "M+H", PEAKS)), library=library)
     assert 0.1 < SIMILARITY < 0.9
     assert scores(result, "library") == pytest.approx({"CCO": 1, "CCN": SIMILARITY}, abs=1e-5)
+
+
+def test_a_librarys_peaks_are_weighted_as_ms_entropy_weighs_one_spectrum():
+    rng = np.random.default_rng(0)
+    spectra = [peaks.single(rng.uniform(1, 900, (size, 2)), 1000) for size in (1, 5, 5, 90, 12)]
+    spectra.insert(2, spectra[0][:0])
+    expected = np.concatenate([ms_entropy.apply_weight_to_intensity(each) for each in spectra])
+    assert peaks.weighted(spectra) == pytest.approx(expected, rel=1e-6)
+
+
+def test_an_index_for_the_library_channel_alone_never_serves_neighbours(simulated, empty_cache):
+    casmi_spec.baseline(simulated["spectra"], library=simulated["library"])
+    assert max(scores(casmi_spec.baseline(**simulated), "neighbours").values()) > 0
 
 
 def test_neighbours_sums_similarity_cubed_times_tanimoto_squared(spectra_table):
