@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -32,7 +33,8 @@ from casmi_spec.io.layout import normal_name
 from casmi_spec.io.source import is_path
 
 _COUNT = re.compile(r"num[ _]?peaks\s*:\s*(\d*)", re.IGNORECASE)
-_COMMENT_MARKS = tuple("#;!/")
+_PEAKS_HEADER = re.compile(r"\npeaks[^\S\n]*[:=].*", re.IGNORECASE)
+_COMMENT_MARKS = "#;!/"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     with reading(path), open_bytes(path) as stream:
         first = 1
         while block := b"".join(stream.readlines(2**20)):
-            lines = re.split(r"\r\n|\r|\n", decoded(block, path, first))
+            lines = decoded(block, path, first).replace("\r\n", "\n").replace("\r", "\n").split("\n")
             yield from ((at, line) for at, line in enumerate(map(str.strip, lines), first) if line)
             first += len(lines) - 1
 
@@ -112,15 +114,18 @@ def _tidy_mgf(lines: list[str]) -> list[str]:
     if lines[-1] != "END IONS":
         return [lines[0], *(line for line in lines if "=" in line), "END IONS"]
     # ms_entropy would take a peak whose annotation holds "=" for a header.
-    kept = (line for line in lines if not line.startswith(_COMMENT_MARKS))
-    return [line.partition("=")[0] if line[0].isdigit() else line for line in kept]
+    return [
+        line.partition("=")[0] if "=" in line and line[0].isdigit() else line
+        for line in lines
+        if line[0] not in _COMMENT_MARKS
+    ]
 
 
 def _tidy_msp(lines: list[str]) -> list[str]:
     at, count = next(
         ((at, match[1]) for at, line in enumerate(lines) if (match := _COUNT.match(line))), (len(lines), "")
     )
-    body = "\n".join(line for line in lines[at + 1 :] if not line.startswith(_COMMENT_MARKS))
+    body = "\n".join(line for line in lines[at + 1 :] if line[0] not in _COMMENT_MARKS)
     # NIST writes several peaks on one line, and annotations in quotes.
     peaks = re.findall(r"(?:^|;) *(\d[^\s;]*[ \t]+[^\s;]+)", re.sub(r'".*?"', "", body), re.MULTILINE)
     if count != str(len(peaks)):
@@ -135,13 +140,13 @@ def parsed(path: Path, batch: Sequence[SpectrumRecord]) -> list[dict[str, Any]]:
 
     tidy = _tidy_mgf if _is_mgf(path) else _tidy_msp
     # A header of this name would replace the list that ms_entropy fills.
-    lines = (
-        line for record in batch for line in tidy(record.lines) if not re.match(r"(?i)peaks\s*[:=]", line)
+    text = _PEAKS_HEADER.sub(
+        "", "\n".join(["", *chain.from_iterable(tidy(each.lines) for each in batch), ""])
     )
     with writing(tempfile.gettempdir()), tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"tidy{format_suffix(path)}.gz")
         # From a plain file, ms_entropy would also break lines at rare characters such as U+2028.
-        file.write_bytes(gzip.compress("\n".join([*lines, ""]).encode(), compresslevel=0))
+        file.write_bytes(gzip.compress(text.encode(), compresslevel=0))
         return [
             {normal_name(name): value for name, value in spectrum.items() if not name.startswith("_")}
             for spectrum in read_one_spectrum(file)

@@ -30,6 +30,7 @@ class Number(str):
 
 
 Cell = str | int | float | None
+_NUMERIC = (Number, int, float)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class PageTable:
 
     def without_blank_columns(self) -> "PageTable":
         used = [at for at in range(len(self.columns)) if any(row[at] != "" for row in self.rows)]
+        if len(used) == len(self.columns):
+            return self
         return replace(
             self,
             columns=[self.columns[at] for at in used],
@@ -63,7 +66,7 @@ class PageTable:
         )
 
     def is_numeric(self, column: int) -> bool:
-        return any(isinstance(row[column], Number | int | float) for row in self.rows)
+        return any(isinstance(row[column], _NUMERIC) for row in self.rows[: self.most_in_html])
 
 
 @dataclass(frozen=True)
