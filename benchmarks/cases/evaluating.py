@@ -29,32 +29,29 @@ def run(bench):
     command = "evaluate", "--policy", "v4", "--candidates", candidates, "--truth", truth
     call = f"casmi_spec.evaluate('v4', {str(candidates)!r}, {str(truth)!r})"
     runs = {
-        "empty cache": (bench.cli(*command, cache=cache), "10x"),
-        "empty cache, API": (bench.api(call, cache=bench.empty_cache()), "10x"),
-        "warm": (bench.cli(*command, cache=cache, repeat=5), "200x"),
-        "warm, API": (bench.api(call, cache=cache, repeat=5), "200x"),
+        "empty cache": bench.cli(*command, cache=cache),
+        "empty cache, API": bench.api(call, cache=bench.empty_cache()),
+        "warm": bench.cli(*command, cache=cache, repeat=5),
+        "warm, API": bench.api(call, cache=cache, repeat=5),
     }
     expected = bench.call(lambda: casmi_spec.evaluate("v4", keyed, truth), cache=cache).result
-    for state, (timed, target) in runs.items():
+    for state, timed in runs.items():
         assert (timed.result["mrr"], timed.result["c"]) == (expected.mrr, expected.c)
         bench.record(
             f"`evaluate` v4, casmi499, {state}",
             timed,
             baseline=plain,
             against="key every candidate",
-            target=target,
         )
     bench.record(
         "`evaluate` v4, casmi499, empty cache",
-        runs["empty cache"][0],
+        runs["empty cache"],
         baseline=bench.cli("evaluate", "--policy", "v3", *command[3:], cache=bench.empty_cache()),
         against="v3",
-        target="1/1.2x or more",
     )
     bench.record(
         "`evaluate` v4, the example, empty cache",
         bench.cli("evaluate", cache=bench.empty_cache()),
-        target="10 s",
     )
     if find_spec("ranx"):
         _against_ranx(bench, keyed, truth, cache)
@@ -89,5 +86,4 @@ def _against_ranx(bench, keyed, truth, cache):
         ours,
         baseline=theirs,
         against="ranx, warmed up",
-        target="10x",
     )

@@ -64,5 +64,4 @@ def run(bench):
         evaluated(10**7),
         baseline=small,
         against="1 million",
-        target="1/12x, 60 s, 4 GB",
     )

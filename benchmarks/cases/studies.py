@@ -5,7 +5,7 @@ import pandas as pd
 
 import casmi_spec
 
-PENALTIES = "1,2,3,5,8,12,15,20,30,50,80,120,200,300,500,800,1200,2000,3000,5000"
+GRID = "ranking.terms.strength_spread=0.05,0.1,0.15,0.3,0.5", "ranking.terms.scale_spread=0.1,0.2,0.4,0.8"
 
 
 def with_channels(table, count):
@@ -41,11 +41,10 @@ def run(bench):
     bench.cli("diagnose", *data, cache=cache)
     unit = bench.cli("evaluate", *data, cache=cache, repeat=3)
     model = bench.scratch / "model.json"
-    grid = "--set", f"ranking.penalty={PENALTIES}", "--set", "ranking.detection_cap=0.5,0.6,0.7,0.8,0.9"
     commands = {
         "`compare --bake-off`": ("compare", "--policy", "v4", "--bake-off", *data),
         "`diagnose`": ("diagnose", *data),
-        "`policy tune`, 100 settings": ("policy", "tune", *grid, *data),
+        "`policy tune`, 20 settings": ("policy", "tune", "--set", GRID[0], "--set", GRID[1], *data),
         "`explain`": ("explain", "challenge_0", *data),
         "`fit`": ("fit", *data, "-o", model),
         "`apply`": ("apply", "--model", model, *data[:2], "-o", bench.scratch / "out.csv"),

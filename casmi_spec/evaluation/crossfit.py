@@ -51,14 +51,17 @@ def score_fitted(model: Fitted, test: Training) -> Scored:
 
 
 def scored_out_of_fold(
-    policies: Sequence[Policy], training: Training, held_out: Sequence[Bools]
+    policies: Sequence[Policy], training: Training, held_out: Sequence[Bools], *, refitting: bool = False
 ) -> Iterator[Iterator[Scored]]:
-    """For each set of molecules, each policy's result on it when fitted on the other structures."""
+    """For each set of molecules, each policy's result on it when fitted on the other structures.
+
+    With `refitting`, each policy's fit may start from an earlier policy's.
+    """
     with progress("cross-fitting", len(policies) * len(held_out)) as advance:
 
         def fit(train: Training) -> Iterator[Fitted]:
             for policy in policies:
-                yield fit_policy(policy, train)
+                yield fit_policy(policy, train.refitting() if refitting else train)
                 advance(1)
 
         yield from training.out_of_fold(

@@ -142,16 +142,19 @@ def _nested(policies: Sequence[Policy], training: Training, folds: Folds) -> tup
     """
     outer = np.zeros((len(policies), len(training.sample)))
     inner = np.zeros((len(policies), len(folds), len(folds)))
-    held_out = [*folds.held_out(), *folds.held_out(at_a_time=2)]
-    for tested, results in zip(held_out, scored_out_of_fold(policies, training, held_out), strict=True):
-        fold, weight = folds.number[tested], training.sample.weight[tested]
-        low, high = fold.min(), fold.max()
-        for at, scored in enumerate(results):
-            if low == high:
-                outer[at, tested] = scored.measure.values
-            else:
-                totals = group_sum(fold, scored.outcome.expected * weight, len(folds))
-                inner[at, low, high], inner[at, high, low] = totals[high], totals[low]
+    singles, pairs = folds.held_out(), folds.held_out(at_a_time=2)
+    with progress("cross-fitting", len(singles) + len(pairs)) as advance:
+        # These scores are reported, so each setting gets the very fit that `evaluate` would give it.
+        with advance.standing_for(len(singles)):
+            for tested, results in zip(singles, scored_out_of_fold(policies, training, singles), strict=True):
+                outer[:, tested] = [scored.measure.values for scored in results]
+        with advance.standing_for(len(pairs)):
+            by_pair = scored_out_of_fold(policies, training, pairs, refitting=True)
+            for tested, results in zip(pairs, by_pair, strict=True):
+                fold, weight = folds.number[tested], training.sample.weight[tested]
+                low, high = fold.min(), fold.max()
+                totals = np.array([group_sum(fold, own.outcome.expected * weight, 0) for own in results])
+                inner[:, low, high], inner[:, high, low] = totals[:, high], totals[:, low]
     return outer, inner
 
 

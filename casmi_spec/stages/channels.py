@@ -125,15 +125,16 @@ class Channel:
         return scattered(self.candidate, values, n_candidates, absent)
 
     def once(self, derive: Callable[..., T], *arguments: object) -> T:
-        """`derive(self, *arguments)`, remembered for as long as the arguments are the very same objects."""
-        known = self._derived.get(derive)
-        if known is None or any(new is not old for new, old in zip(arguments, known[0], strict=True)):
-            known = self._derived[derive] = arguments, derive(self, *arguments)
-        derived: T = known[1]
+        """`derive(self, *arguments)`, remembered for as long as the arguments stay the same objects or texts."""
+        key = [each if isinstance(each, str) else id(each) for each in arguments]
+        if derive not in self._derived or self._derived[derive][0] != key:
+            # The arguments are kept so that their ids cannot be reused.
+            self._derived[derive] = key, arguments, derive(self, *arguments)
+        derived: T = self._derived[derive][2]
         return derived
 
     @cached_property
-    def _derived(self) -> dict[object, tuple[tuple[object, ...], Any]]:
+    def _derived(self) -> dict[object, tuple[object, object, Any]]:
         return {}
 
     @cached_property

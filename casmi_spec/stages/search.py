@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from casmi_spec.core.arrays import Bools, Floats, Ints, group_any, group_sum, ratio, renumbering
+from casmi_spec.core.arrays import Bools, Floats, Ints, group_any, ratio, renumbering, run_starts
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.stages.channels import Channel, ChannelRule, open_channel, rule_for
 
@@ -69,8 +69,15 @@ class Search:
 
     def centred(self, values: Floats) -> Floats:
         """Each candidate's value less the mean over its pool: only differences within a pool can rank it."""
+        starts, counts, size = self._pools
+        return values - np.repeat(ratio(np.add.reduceat(values, starts), size), counts)
+
+    @cached_property
+    def _pools(self) -> tuple[Ints, Ints, Ints]:
+        """For each molecule that has candidates: the first one, their number, and how many are admitted."""
         molecule = self.pool.molecule
-        return values - ratio(group_sum(molecule, values, self.pool.n_molecules), self.size)[molecule]
+        starts = np.flatnonzero(run_starts(molecule))
+        return starts, np.diff(starts, append=len(molecule)), self.size[molecule[starts]]
 
     def with_channels(self, channels: Iterable[Channel]) -> "Search":
         changed = tuple(channels)

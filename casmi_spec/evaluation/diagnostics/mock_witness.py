@@ -50,7 +50,7 @@ def mock_witness(subject: Subject, null: Floats) -> MockWitness:
     training = training.on(replace(search, pool=numbered))
 
     def own_features(part: Training) -> Floats:
-        return features[:, part.search.pool.candidate_columns[_ROW]]
+        return features.take(part.search.pool.candidate_columns[_ROW], axis=1)
 
     def scores(coefficients: Floats, test: Training) -> Floats:
         lists = Lists.ranked(test.search, Scores((coefficients[:, None] * own_features(test)).sum(axis=0)))
@@ -117,7 +117,7 @@ def _fitted(train: Training, features: Floats) -> Floats:
     rows, count = molecules[pool.molecule], int(molecules.sum())
     choices = Choices(
         molecule=renumbering(molecules)[pool.molecule[rows]],
-        inside=features[:, rows],
+        inside=features.compress(rows, axis=1),
         outside=np.zeros((0, count)),
         inside_offset=np.zeros(int(rows.sum())),
         outside_offset=np.full(count, _NEVER),

@@ -14,7 +14,16 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from casmi_spec.core.arrays import Bools, Floats, Ints, group_reduce, group_sum, renumbering, run_starts
+from casmi_spec.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    group_reduce,
+    group_sum,
+    ratio,
+    renumbering,
+    run_starts,
+)
 from casmi_spec.core.errors import log
 from casmi_spec.stages.training import Training
 
@@ -40,8 +49,8 @@ def one_thread() -> AbstractContextManager[object]:
 def normalised(molecule: Ints, inside: Floats, outside: Floats) -> tuple[Floats, Floats]:
     """Log probabilities from the log weights of candidates and of each molecule's outside option."""
     peak = np.fmax(group_reduce(np.maximum, molecule, inside, len(outside)), outside)
-    total = group_sum(molecule, np.exp(inside - peak[molecule]), len(outside)) + np.exp(outside - peak)
-    scale = peak + np.log(total)
+    total = group_reduce(np.add, molecule, np.exp(inside - peak[molecule]), len(outside), empty=0)
+    scale = peak + np.log(total + np.exp(outside - peak))
     return inside - scale[molecule], outside - scale
 
 
@@ -97,24 +106,26 @@ class Choices:
 
     def derivatives(self, inside: Floats, outside: Floats) -> tuple[Floats, Floats]:
         """The gradient and the negated Hessian, given the log probabilities."""
-        split, chance, chance_outside = len(self.inside), np.exp(inside), np.exp(outside)
-        observed_inside, observed_outside = self.observed
+        split, (observed_inside, observed_outside) = len(self.inside), self.observed
+        root = np.sqrt(np.exp(inside) * self.weight[self.molecule])
+        # [feature, molecule]: each feature's expected value, times the molecule's weight.
         expected = np.zeros((split + len(self.outside), len(self.weight)))
         second = np.zeros((len(expected),) * 2)
-        root = np.sqrt(chance * self.weight[self.molecule])
         for block in self._blocks():
-            features, owner = self.inside[:, block], self.molecule[block]
-            starts = np.flatnonzero(run_starts(owner))
-            expected[:split, owner[starts]] += np.add.reduceat(features * chance[block], starts, axis=1)
+            features, owner = self.inside[:, block].astype(float), self.molecule[block]
             # A matrix times its own transpose takes half the work of any other product.
-            scaled = features * root[block]
-            second[:split, :split] += scaled @ scaled.T
-        expected[split:] = self.outside * chance_outside
-        second[split:, split:] = (expected[split:] * self.weight) @ self.outside.T
+            features *= root[block]
+            second[:split, :split] += features @ features.T
+            features *= root[block]
+            starts = np.flatnonzero(run_starts(owner))
+            expected[:split, owner[starts]] += np.add.reduceat(features, starts, axis=1)
+        expected[split:] = self.outside * np.exp(outside) * self.weight
+        second[split:, split:] = expected[split:] @ self.outside.T
         observed = np.append(
             self.inside[:, self.hit] @ observed_inside[self.hit], self.outside @ observed_outside
         )
-        return observed - expected @ self.weight, second - (expected * self.weight) @ expected.T
+        scaled = ratio(expected, np.sqrt(self.weight))
+        return observed - expected.sum(axis=1), second - scaled @ scaled.T
 
 
 class Optimum(NamedTuple):

@@ -7,11 +7,11 @@ it reaches the same optimum as Newton's method, by a test that is at least as st
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from casmi_spec.core.arrays import Bools, Floats, group_sum
+from casmi_spec.core.arrays import Bools, Floats, Ints
 from casmi_spec.stages.ranking.logit import TOLERANCE, Choices, Optimum, normalised, one_thread
 
 _MOST_STEPS = 40
@@ -81,10 +81,15 @@ class Refit:
         inside[self.changed] = self.choices.inside.any(axis=1)
         return np.append(inside, self.choices.outside.any(axis=1))
 
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.bincount(self.choices.molecule)
+
     def _centred(self, values: Floats) -> Floats:
         """The earlier features need this too, as a pool that has lost candidates has a new mean."""
-        molecule = self.choices.molecule
-        return values - (group_sum(molecule, values, 0) / np.bincount(molecule))[molecule]
+        sizes = self._sizes
+        sums = np.add.reduceat(values, np.cumsum(sizes) - sizes, dtype=float)
+        return values - np.repeat(sums / sizes, sizes)
 
     def _log_weights(self, coefficients: Floats) -> Floats:
         coefficients = coefficients.astype(np.float32)

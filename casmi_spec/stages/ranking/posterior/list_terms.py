@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 
 from casmi_spec.core.arrays import Floats, best_first
+from casmi_spec.data.pool import Pool
 from casmi_spec.stages.channels import Channel, matches
 from casmi_spec.stages.ranking.posterior.declared import ListTerm
 from casmi_spec.stages.ranking.posterior.evidence import Evidence
@@ -142,20 +143,24 @@ def joint_lists(
             for each in channels
             if each.sign and matches(each.name, name)
         }
-        members = list(named.values())
-        if len(members) < 2:
-            continue
-        best = np.full(search.pool.n_candidates, -np.inf)
-        for member in members:
-            best[member.candidate] = np.maximum(best[member.candidate], member.score)
-        candidate = np.flatnonzero(best > -np.inf)
-        candidate = candidate[best_first(search.pool.molecule[candidate], best[candidate])]
-        yield replace(
-            members[0],
-            name=" + ".join(patterns),
-            candidate=candidate,
-            molecule=search.pool.molecule[candidate],
-            score=best[candidate],
-            weight=np.min([member.weight for member in members], axis=0),
-            searched=np.all([member.searched for member in members], axis=0),
-        )
+        if len(named) > 1:
+            first, *others = named.values()
+            yield first.once(_joined, " + ".join(patterns), search.pool, *others)
+
+
+def _joined(first: Channel, name: str, pool: Pool, *others: Channel) -> Channel:
+    members = first, *others
+    best = np.full(pool.n_candidates, -np.inf)
+    for member in members:
+        best[member.candidate] = np.maximum(best[member.candidate], member.score)
+    candidate = np.flatnonzero(best > -np.inf)
+    candidate = candidate[best_first(pool.molecule[candidate], best[candidate])]
+    return replace(
+        first,
+        name=name,
+        candidate=candidate,
+        molecule=pool.molecule[candidate],
+        score=best[candidate],
+        weight=np.min([member.weight for member in members], axis=0),
+        searched=np.all([member.searched for member in members], axis=0),
+    )
