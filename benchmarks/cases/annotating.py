@@ -1,88 +1,46 @@
-"""`annotate` on 10,000 features x 3 engines x 50 candidates: real natural products with SIMULATED scores."""
+"""`annotate` on 1,000 and 10,000 features x 3 engines x 50 candidates, with SIMULATED scores."""
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-
+from benchmarks.simulated import LISTED, Study
 from casmi_spec.io.write import write_table
 
-FEATURES, POOL, LISTED, KNOWN = 10_000, 75, 50, 100
+USUAL, LARGE, KNOWN = 1_000, 10_000, 100
 
 
-def _texts(*parts):
-    return pc.binary_join_element_wise(
-        *(part if isinstance(part, str) else pa.array(part).cast(pa.string()) for part in parts), ""
-    )
-
-
-def write_study(data, folder, features=FEATURES):
+def write_study(data, folder, features):
     """Files in the columns of SIRIUS and GNPS, a candidates table, and the answers of some features."""
-    rng = np.random.default_rng(0)
-    structures = pc.unique(pyarrow.csv.read_csv(data / "natural_products.csv.gz")["smiles"])
-    pools = np.array([rng.choice(len(structures), POOL, replace=False) for _ in range(features)])
-    feature = np.repeat(np.arange(features), LISTED)
-    mz, time = rng.uniform(150, 900, features).round(4)[feature], rng.integers(30, 900, features)[feature]
-
-    def listed(skill):
-        place = rng.random((features, POOL)).argsort()[:, :LISTED].ravel()
-        chosen = pools[feature, place]
-        score = rng.normal(size=len(place)) + skill * (place == 0)
-        return structures.take(chosen), _texts("Compound ", chosen), chosen, score
-
-    smiles, name, number, score = listed(3)
-    sirius = {"mappingFeatureId": feature, "CSI:FingerIDScore": (20 * score - 150).round(3), "smiles": smiles}
-    sirius |= {
-        "name": name,
-        "adduct": ["[M + H]+"] * len(name),
-        "ionMass": mz,
-        "retentionTimeInSeconds": time,
-    }
-    sirius |= {"links": _texts("COCONUT:(CNP", number, ");PUBCHEM:(", number * 7, ")")}
-    smiles, name, number, score = listed(2.5)
-    gnps = {"#Scan#": feature, "MQScore": (1 / (1 + np.exp(2 - score))).round(5), "Smiles": smiles}
-    gnps |= {"Compound_Name": name, "SpectrumID": _texts("CCMSLIB", number), "SpecMZ": mz, "LibMZ": mz}
-    gnps |= {"SharedPeaks": rng.integers(1, 30, len(name))}
-    smiles, _, _, score = listed(2)
-    fragmenter = {"molecule_id": feature, "smiles": smiles, "score": score.round(4)}
-    standards = {"molecule_id": np.arange(KNOWN), "smiles": structures.take(pools[:KNOWN, 0])}
+    study = Study(data, features)
     tables = {
-        "sirius.tsv": sirius,
-        "gnps.tsv": gnps,
-        "fragmenter.csv": fragmenter,
-        "standards.csv": standards,
+        "sirius.tsv": study.sirius(),
+        "gnps.tsv": study.gnps(),
+        "fragmenter.csv": study.candidates(),
+        "standards.csv": study.answers(KNOWN),
     }
+    folder.mkdir()
     for file, columns in tables.items():
         write_table(columns, folder / file)
-    return [folder / file for file in tables]
+    return [str(folder / file) for file in tables]
 
 
 def run(bench):
-    *engines, standards = write_study(bench.data, bench.scratch)
-    cache, page = bench.empty_cache(), bench.scratch / "annotations.html"
-    size = f"{FEATURES:,} features x 3 engines x {LISTED} candidates"
-
-    def annotated(output, *options, repeat=3):
-        timed = bench.cli(
-            "annotate", *engines, "-o", bench.scratch / output, *options, cache=cache, repeat=repeat
-        )
-        assert timed.result["n_annotated"] == FEATURES
-        return timed
-
-    calibrated = ("--truth", standards, "--max-error", "0.1")
-    cold = annotated("cold.csv", *calibrated, "--html", page, repeat=1)
-    bench.record(f"`annotate`, {size}, cold, with its page", cold)
-    for work, arguments in {
-        "to CSV": ("warm.csv",),
-        "to a workbook": ("warm.xlsx",),
-        f"to CSV, with {KNOWN} known answers": ("warm.csv", *calibrated),
-        f"with those and a page of {page.stat().st_size / 1e6:.0f} MB": (
-            "warm.csv",
-            *calibrated,
-            "--html",
-            page,
-        ),
-    }.items():
-        bench.record(
-            f"`annotate`, warm, {work}", annotated(*arguments), baseline=cold, against="cold", target="10 s"
-        )
+    cache, page, output = bench.empty_cache(), bench.scratch / "annotations.html", bench.scratch / "out.csv"
+    # The large study comes first, and leaves the cache warm for nearly every structure of the usual one.
+    for features in (LARGE, USUAL):
+        *engines, standards = write_study(bench.data, bench.scratch / str(features), features)
+        size = f"{features:,} features x 3 engines x {LISTED} candidates"
+        everything = ("--truth", standards, "--max-error", "0.1", "--html", page)
+        first = bench.cli("annotate", *engines, "-o", output, *everything, cache=cache)
+        if features == LARGE:
+            bench.record(f"`annotate`, {size}, cold, with {KNOWN} known answers and the page", first)
+        # Without the answers, a few other candidates are shown, so this fills the cache with those.
+        bench.cli("annotate", *engines, "-o", output, cache=cache)
+        runs = {
+            "to CSV": bench.cli("annotate", *engines, "-o", output, cache=cache),
+            "to CSV, API": bench.api(f"casmi_spec.annotate({engines!r}, {str(output)!r})", cache=cache),
+            "to a workbook": bench.cli("annotate", *engines, "-o", output.with_suffix(".xlsx"), cache=cache),
+            f"with {KNOWN} known answers and the page": bench.cli(
+                "annotate", *engines, "-o", output, *everything, cache=cache
+            ),
+        }
+        for work, timed in runs.items():
+            assert timed.result["n_annotated"] == features
+            bench.record(f"`annotate`, {size}, warm, {work}", timed)

@@ -1,84 +1,62 @@
-"""Reading a large CSV file, and importing engines' folders."""
-
-import tarfile
+"""Reading candidates from each kind of table, at two sizes, against the library's own reader."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.json
 import pyarrow.parquet as pq
+from python_calamine import CalamineWorkbook
 
-from benchmarks.harness import Timed
+from benchmarks.simulated import texts
 from casmi_spec.core.profiles import CASMI26
 from casmi_spec.data.candidates import read_candidates
-from casmi_spec.importers.convert import import_candidates
+from casmi_spec.io.write import write_table
 
-_ROWS = 1_000_000
-_FOLDERS = {
-    "sirius": ("sirius", "sirius_1", None),
-    "msfinder": ("msfinder", "msfinder_1", None),
-    "deepmass": ("deepmass", "deepmass_1", None),
-    "deepmass_public": ("deepmass", "deepmass_2", None),
-    "metfrag": ("metfrag", "metfrag_1", ("query_{}", "challenge_{}")),
-    "cfmid": ("cfmid", "cfmid_1", ("results{}", "challenge_{}")),
+_SIZES = (100_000, 1_000_000)
+_BASELINES = {
+    "csv": ("pyarrow.csv", pa.csv.read_csv),
+    "tsv": (
+        "pyarrow.csv",
+        lambda path: pa.csv.read_csv(path, parse_options=pa.csv.ParseOptions(delimiter="\t")),
+    ),
+    "jsonl": ("pyarrow.json", pa.json.read_json),
+    "parquet": ("pyarrow.parquet", pq.read_table),
+    "xlsx": (
+        "python-calamine",
+        lambda path: (
+            CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+        ),
+    ),
 }
 
 
 def run(bench):
     real = pq.read_table(bench.data / "casmi499" / "candidates.parquet")
-    _large_csv(bench, real, all_distinct=False)
-    _large_csv(bench, real, all_distinct=True)
-    _importing(bench, real)
-
-
-def _large_csv(bench, real, *, all_distinct):
-    """The real rows over and over, under new ids."""
-    copy, row = np.divmod(np.arange(_ROWS), len(real))
-    large = real.take(row)
-    ids = [f"{molecule}_{n}" for molecule, n in zip(large["molecule_id"].to_pylist(), copy, strict=True)]
-    if all_distinct:
-        named = [f"{smiles} {index}" for index, smiles in enumerate(large["smiles"].to_pylist())]
-        large = large.set_column(2, "smiles", pa.array(named))
-    path = bench.scratch / "large.csv"
-    pa.csv.write_csv(
-        large.set_column(0, "molecule_id", pa.array(ids)), path, pa.csv.WriteOptions(quoting_style="none")
-    )
-    baseline = bench.call(lambda: pa.csv.read_csv(path), repeat=7)
-    timed = bench.call(lambda: read_candidates(path, CASMI26), repeat=7)
-    assert timed.result.molecule.objects().tolist() == ids
-    assert np.array_equal(timed.result.score, large["score"].to_numpy())
-    bench.record(
-        f"read 1 million CSV rows, {len(timed.result.smiles.values):,} distinct SMILES",
-        timed,
-        baseline=baseline,
-        against="pyarrow.csv.read_csv",
-        target="0.5x or more",
-    )
-
-
-def _importing(bench, real):
-    native, molecules = bench.scratch / "native", bench.data / "casmi499" / "molecules.csv"
-    with tarfile.open(bench.data / "casmi499" / "native_outputs.tar.gz") as archive:
-        archive.extractall(native, filter="data")
-    jobs = [
-        (format, native / folder, bench.scratch / f"{channel}.csv", pattern)
-        for channel, (format, folder, pattern) in _FOLDERS.items()
-    ]
-    api = bench.call(
-        lambda: sum(
-            import_candidates(*job, id_pattern=pattern, molecules=molecules).n_written
-            for *job, pattern in jobs
-        ),
-        repeat=3,
-    )
-    assert api.result == len(real)
-    bench.record("import casmi499's six folders, in one Python process", api, target="a few seconds")
-
-    cache, runs = bench.empty_cache(), []
-    for format, folder, output, pattern in jobs:
-        mapping = ["--id-pattern", *pattern] if pattern else []
-        runs.append(
-            bench.cli("import", format, folder, "-o", output, "--molecules", molecules, *mapping, cache=cache)
+    for n_rows in _SIZES:
+        rows = _repeated(real, n_rows)
+        for suffix, (library, read) in _BASELINES.items():
+            write_table(rows, path := bench.scratch / f"rows.{suffix}")
+            _compare(bench, f".{suffix}", rows, path, library, read, repeat=1 if suffix == "xlsx" else 5)
+        frame = rows.to_pandas()
+        for kind, each in {"pandas": frame, "pandas, as objects": frame.astype({"smiles": object})}.items():
+            _compare(bench, kind, rows, each, "pyarrow", pa.Table.from_pandas, repeat=5)
+        distinct = rows.set_column(
+            2, "smiles", texts(rows["smiles"].combine_chunks(), " ", np.arange(n_rows))
         )
-    assert sum(each.result["n_written"] for each in runs) == len(real)
-    total = Timed(sum(each.seconds for each in runs), None, max(each.peak_mb for each in runs))
-    bench.record("the same, as six commands", total, target="a few seconds")
+        write_table(distinct, path := bench.scratch / "distinct.csv")
+        _compare(bench, ".csv with no SMILES twice", distinct, path, *_BASELINES["csv"], repeat=5)
+
+
+def _repeated(real, n_rows):
+    """The real rows over and over, under new ids."""
+    copy, row = np.divmod(np.arange(n_rows), len(real))
+    rows = real.take(row)
+    return rows.set_column(0, "molecule_id", texts(rows["molecule_id"].combine_chunks(), "_", copy))
+
+
+def _compare(bench, kind, rows, source, library, read, repeat):
+    baseline = bench.call(lambda: read(source), repeat=repeat)
+    timed = bench.call(lambda: read_candidates(source, CASMI26), repeat=repeat)
+    assert timed.result.molecule.objects().tolist() == rows["molecule_id"].to_pylist()
+    assert np.array_equal(timed.result.score, rows["score"].to_numpy())
+    bench.record(f"read {len(rows):,} rows, {kind}", timed, baseline=baseline, against=library)

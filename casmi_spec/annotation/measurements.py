@@ -68,7 +68,7 @@ def _mass_error_ppm(mz: Floats, mass: Floats, adducts: Array) -> Floats:
     for notation in set(adducts) - {""}:
         own = adducts == notation
         for adduct in readable_adducts(notation):
-            calculated = (adduct.copies * mass[own] + adduct.shift) / abs(adduct.charge)
+            calculated = adduct.mz_of(mass[own])
             reading = (mz[own] - calculated) / calculated * 1e6
             error[own] = np.where(np.abs(error[own]) <= np.abs(reading), error[own], reading)
     return error

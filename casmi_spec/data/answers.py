@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from casmi_spec.core.arrays import Array, Bools, Ints
+from casmi_spec.core.arrays import Array, Bools
 from casmi_spec.data.columns import labels_of
 from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
@@ -23,10 +23,6 @@ class Answers:
     sample: Sample
     declared_roles: Mapping[str, str]
     """The roles that the table states for its channels, by which runs under masks are checked."""
-
-    @property
-    def group(self) -> Ints:
-        return self.sample.group
 
 
 def answers_of(truth: Truth, pool: Pool, listings: Mapping[str, Listing], masks: Masks | None) -> Answers:

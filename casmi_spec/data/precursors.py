@@ -135,8 +135,7 @@ def _mass_of(formula: str) -> float:
 
 def _fits(formula: str, mz: float, adduct: Adduct) -> bool:
     """True also where there is no formula to tell."""
-    calculated = (adduct.copies * _mass_of(formula) + adduct.shift) / abs(adduct.charge)
-    return not abs(calculated - mz) > SAME_ION_MZ
+    return not abs(adduct.mz_of(_mass_of(formula)) - mz) > SAME_ION_MZ
 
 
 def _disagree(ions: Sequence[tuple[float, Adduct]]) -> bool:

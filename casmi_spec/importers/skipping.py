@@ -65,10 +65,7 @@ def _analogues(rows: Rows, tolerance: float) -> Bools:
     structures, adducts = rows.smiles.rows(doubtful).objects(), rows.text("adduct").rows(doubtful).objects()
     known = lookup.compositions(structures)
     for row, smiles, notation in zip(doubtful, structures, adducts, strict=True):
-        ions = (
-            (ion.copies * known[smiles][1] + ion.shift) / abs(ion.charge)
-            for ion in readable_adducts(notation)
-        )
+        ions = (ion.mz_of(known[smiles][1]) for ion in readable_adducts(notation))
         differs[row] = not any(abs(mz - measured[row]) <= tolerance for mz in ions)
     return differs
 
