@@ -20,15 +20,13 @@ from casmi_spec.importers.inputs import read_inputs
 from casmi_spec.io.source import Source
 from casmi_spec.io.write import require_writable, write_table
 from casmi_spec.policy.document import Policy
-from casmi_spec.policy.engine import as_read_by, open_search
 from casmi_spec.policy.loader import PolicySource, policy_files
 from casmi_spec.policy.model import ModelSource, model_or_policy
 from casmi_spec.policy.suitability import refuse_hidden_columns
 from casmi_spec.policy.transfer import (
     LEAST_KNOWN_STRUCTURES,
-    reasons_to_withhold,
+    open_for,
     warn_of_opposing_channels,
-    with_channels_of,
 )
 from casmi_spec.stages.search import Probabilities, Search
 from casmi_spec.stats.conformal import fewest_known
@@ -78,17 +76,14 @@ def annotate(
     sources = [model, truth, molecules, priors, *policy_files(policy), *(each.paths for each in read)]
     refuse_overwrite([output, cytoscape], sources)
     dataset, known = read_study(read, truth, molecules, priors, loaded.profile)
-    if stored:
-        dataset = with_channels_of(stored, dataset, allow_other_channels)
-        if known:
-            stored.refuse_seen(dict(zip(known.ids, known.keys, strict=True)))
-    dataset = as_read_by(loaded, dataset)
-    search = open_search(dataset, loaded, stored.channels if stored else ())
+    if stored and known:
+        stored.refuse_seen(dict(zip(known.ids, known.keys, strict=True)))
+    dataset, search, reasons = open_for(stored, loaded, dataset, allow_other_channels)
     if not stored:
         warn_of_opposing_channels(search)
     answers = KnownAnswers.of(known, search.pool) if known else None
     differences = answers.differences_from_the_rest(search) if answers else []
-    withheld = reasons_to_withhold(stored, dataset, search) if stored else _unsupported(answers, differences)
+    withheld = reasons if stored else _unsupported(answers, differences)
     shortlist = shortlist_of(stored.fitted if stored else loaded, search, answers, top, folds, seed)
     if loaded.ranking.yields is not Probabilities:
         withheld = [f"the ranking of {loaded.name} gives only scores"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from pydantic import Field
 
 from casmi_spec.core.errors import InputError, counted, examples, log
@@ -75,7 +74,8 @@ def read_study(
 
 
 def _answers_for(truth: Truth, molecules: Molecules) -> Truth:
-    kept = np.flatnonzero(np.isin(truth.ids, molecules.ids)).tolist()
+    listed = set(molecules.ids)
+    kept = [row for row, molecule in enumerate(truth.ids) if molecule in listed]
     if not kept:
         raise InputError(
             f"{truth.molecules.name}: has no answer for any feature of {molecules.name}; add some"

@@ -54,6 +54,9 @@ class Finding(Record):
         return " ".join(filter(None, (place, self.molecule_id, f"slot {self.slot}" if self.slot else None)))
 
 
+_EVERY_FIELD = set(Finding.model_fields)
+
+
 def finding(
     code: str,
     message: str,
@@ -64,7 +67,7 @@ def finding(
     smiles: str | None = None,
     same_as: str | None = None,
 ) -> Finding:
-    return Finding(
+    made = Finding(
         code=code,
         severity=CODES[code],
         molecule_id=molecule_id,
@@ -75,6 +78,9 @@ def finding(
         smiles=smiles,
         same_as=same_as,
     )
+    # pydantic gives each finding its own set of these names, which is more than half of a long audit's memory.
+    object.__setattr__(made, "__pydantic_fields_set__", _EVERY_FIELD)
+    return made
 
 
 class Change(Record):

@@ -1,10 +1,11 @@
 """What the auditor and the repair both need to know about guesses."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from casmi_spec.chem import lookup
 from casmi_spec.core import limits
+from casmi_spec.data.submission import split_guesses
 
 # No SMILES starts like this.
 _CONTINUES_AN_INCHI = re.compile(r"[\d/+(-]")
@@ -41,8 +42,10 @@ def joined_guesses(guesses: Iterable[str]) -> dict[str, list[str]]:
     return {guess: pieces for guess, pieces in (split | listed).items() if are_guesses(guess, pieces)}
 
 
-def split_around_inchis(cells: Iterable[str]) -> list[str]:
+def split_around_inchis(cells: Sequence[str]) -> list[str]:
     """The guesses in a row's cells, with each InChI whole although its commas and semicolons had split it."""
+    if "InChI=" not in (whole := ";".join(cells)):
+        return split_guesses(whole)
     guesses: list[str] = []
     for cell in cells:
         separator = ","

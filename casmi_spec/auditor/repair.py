@@ -1,10 +1,11 @@
 """Repairing a submission. No SMILES is rewritten, and no guess that could score moves down or out."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from casmi_spec.auditor.errors import near_ids
 from casmi_spec.auditor.findings import Change
-from casmi_spec.auditor.guesses import is_inchi, joined_guesses, split_around_inchis
+from casmi_spec.auditor.guesses import joined_guesses, split_around_inchis
 from casmi_spec.auditor.long_form import in_rank_order
 from casmi_spec.auditor.repeats import earlier_with_same_key
 from casmi_spec.auditor.shape import Shape, intended_shape
@@ -67,7 +68,7 @@ def _gathered(shape: Shape, changes: list[Change]) -> Lists:
         if molecule in seen and molecule not in NULL_WORDS:
             changes.append(Change(action="merged a repeated row", molecule_id=molecule))
         seen.add(molecule)
-        lists[molecule] += split_around_inchis(cell for cell in cells + surplus if cell not in NULL_WORDS)
+        lists[molecule] += split_around_inchis([cell for cell in cells + surplus if cell not in NULL_WORDS])
     for molecule in sorted(NULL_WORDS.intersection(lists)):
         changes.append(Change(action="dropped the rows with no id", smiles=";".join(lists.pop(molecule))))
     return lists
@@ -97,9 +98,9 @@ def _with_ids(lists: Lists, ids: Sequence[str], changes: list[Change]) -> Lists:
 
 def _without_inchis(lists: Lists, changes: list[Change]) -> Lists:
     """The contest reads an InChI as an invalid guess. Its SMILES takes the same slot."""
-    smiles = lookup.inchis_as_smiles(
-        guess for guesses in lists.values() for guess in guesses if is_inchi(guess)
-    )
+    smiles = lookup.inchis_as_smiles(set(chain.from_iterable(lists.values())))
+    if not smiles:
+        return lists
     changes += [
         Change(action="converted an InChI to SMILES", molecule_id=molecule, smiles=guess)
         for molecule, guesses in lists.items()
@@ -111,7 +112,9 @@ def _without_inchis(lists: Lists, changes: list[Change]) -> Lists:
 
 def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
     """The first piece keeps the slot and the others go last, so that no other guess moves down."""
-    pieces = joined_guesses({guess for guesses in lists.values() for guess in guesses})
+    pieces = joined_guesses(set(chain.from_iterable(lists.values())))
+    if not pieces:
+        return lists
     split = {}
     for molecule, guesses in lists.items():
         joined = [guess for guess in guesses if guess in pieces]
@@ -124,7 +127,7 @@ def _unjoined(lists: Lists, changes: list[Change]) -> Lists:
 
 
 def _useful(lists: Lists, profile: MetricProfile, changes: list[Change]) -> Lists:
-    outline = lookup.outlines(guess for guesses in lists.values() for guess in guesses)
+    outline = lookup.outlines(chain.from_iterable(lists.values()))
     twins = earlier_with_same_key(list(lists.values()), profile)
     useful: Lists = {}
     for (molecule, guesses), twin_of in zip(lists.items(), twins, strict=True):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from casmi_spec.chem import lookup
 from casmi_spec.core.profiles import MetricProfile
@@ -9,18 +10,20 @@ from casmi_spec.core.profiles import MetricProfile
 
 def earlier_with_same_key(lists: Sequence[Sequence[str]], profile: MetricProfile) -> list[dict[int, int]]:
     """For each list, the index of each item that has an earlier item's key, with the first such item's index."""
-    outlines = lookup.outlines(guess for guesses in lists for guess in guesses)
+    outlines = lookup.outlines(chain.from_iterable(lists))
     skeleton = {guess: outline.skeleton for guess, outline in outlines.items() if outline.status == "ok"}
-    key = lookup.keys((guess for guesses in lists for guess in _alike(guesses, skeleton)), profile)
-    repeats = []
-    for guesses in lists:
+    suspects = [at for at, guesses in enumerate(lists) if len(set(map(skeleton.get, guesses))) < len(guesses)]
+    key = lookup.keys((guess for at in suspects for guess in _alike(lists[at], skeleton)), profile)
+    repeats: list[dict[int, int]] = [{} for _ in lists]
+    for at in suspects:
         first: dict[str, int] = {}
-        earliest = {
-            index: first.setdefault(identity, index)
-            for index, guess in enumerate(guesses)
-            if guess in skeleton and (identity := key.get(guess, guess))
-        }
-        repeats.append({index: earlier for index, earlier in earliest.items() if earlier < index})
+        for index, guess in enumerate(lists[at]):
+            if (
+                guess in skeleton
+                and (identity := key.get(guess, guess))
+                and first.setdefault(identity, index) < index
+            ):
+                repeats[at][index] = first[identity]
     return repeats
 
 

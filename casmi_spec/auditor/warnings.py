@@ -1,7 +1,8 @@
 """The checks for what an accepted file wastes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from casmi_spec.auditor.findings import Finding, finding
 from casmi_spec.auditor.guesses import is_inchi, is_saved_list, joined_guesses
@@ -22,14 +23,15 @@ _NO_KEY = {
         f"{limits.RINGS} rings, and never matches",
     ),
 }
-_FILLERS = ("CCO", "C", "CC", FALLBACK_GUESS)
+_FILLERS = {"CCO", "C", "CC", FALLBACK_GUESS}
 _SHARERS_FOR_PLACEHOLDER = 3
 
 
 def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> Iterator[Finding]:
-    distinct = list(dict.fromkeys(guess for entry in entries for guess in entry.guesses))
-    outline = lookup.outlines(distinct)
-    joined = joined_guesses(distinct)
+    outline = lookup.outlines(chain.from_iterable(entry.guesses for entry in entries))
+    joined = joined_guesses(outline)
+    problems = {guess: list(_problems(guess, outline[guess], guess in joined)) for guess in outline}
+    flawed = {guess for guess in outline if problems[guess] or guess in joined}
     twins = earlier_with_same_key([entry.guesses for entry in entries], profile)
     flat = lookup.flat_smiles(
         entry.guesses[index]
@@ -38,39 +40,51 @@ def guess_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> 
         for index in pair
     )
     for (line, molecule, _, guesses), twin_of in zip(entries, twins, strict=True):
+        if not twin_of and flawed.isdisjoint(guesses):
+            continue
         for index, guess in enumerate(guesses):
-            status, shown, at = (
-                outline[guess].status,
-                repr(clipped(guess)),
-                (line, molecule, index + 1, guess),
-            )
+            at = line, molecule, index + 1, guess
             if guess in joined:
-                by = "commas" if "," in guess else "bars" if "|" in guess else "spaces"
-                counts = "only the first counts" if status == "ok" else "none counts"
-                form = "the cell is a list saved as text" if is_saved_list(guess) else ""
-                message = (form or f"{len(joined[guess])} guesses are joined by {by}") + f", so {counts}"
+                message = _about_joined(guess, len(joined[guess]), outline[guess])
                 yield finding("joined-guesses", message, "join guesses with ';' (--fix does this)", *at)
-            if status != "ok":
-                code, problem = _NO_KEY[status]
-                cause, remedy = (" but an InChI", "--fix converts it") if is_inchi(guess) else ("", _FREES)
-                yield finding(code, f"{shown} {problem}{cause}", remedy, *at)
-                continue
             if index in twin_of:
                 earlier = guesses[twin_of[index]]
-                if earlier == guess:
-                    kind = "the same text"
-                elif flat[earlier] == flat[guess]:
-                    kind = "a stereoisomer or another spelling"
-                else:
-                    kind = "a tautomer, or another charge or isotope"
-                message = f"same key as slot {twin_of[index] + 1} ({kind})"
+                message = f"same key as slot {twin_of[index] + 1} ({_relation(earlier, guess, flat)})"
                 yield finding("duplicate-guess", message, _FREES, *at, earlier)
-            if len(guess.split(maxsplit=1)) > 1 and guess not in joined:
-                message = f"in {shown}, the text after the space is not read as a guess"
-                yield finding("text-after-space", message, "remove it, or join guesses with ';'", *at)
-            if outline[guess].fragments != "1":
-                message = f"{shown} has {outline[guess].fragments} parts, and the key keeps them all"
-                yield finding("salt-or-mixture", message, "submit the parent molecule alone", *at)
+            for code, message, remedy in problems[guess]:
+                yield finding(code, message, remedy, *at)
+
+
+def _relation(earlier: str, guess: str, flat: Mapping[str, str]) -> str:
+    if earlier == guess:
+        return "the same text"
+    if flat[earlier] == flat[guess]:
+        return "a stereoisomer or another spelling"
+    return "a tautomer, or another charge or isotope"
+
+
+def _about_joined(guess: str, n_pieces: int, outline: lookup.Outline) -> str:
+    counts = "only the first counts" if outline.status == "ok" else "none counts"
+    if is_saved_list(guess):
+        return f"the cell is a list saved as text, so {counts}"
+    by = "commas" if "," in guess else "bars" if "|" in guess else "spaces"
+    return f"{n_pieces} guesses are joined by {by}, so {counts}"
+
+
+def _problems(guess: str, outline: lookup.Outline, is_joined: bool) -> Iterator[tuple[str, str, str]]:
+    """The code, message and remedy for what is wrong with a guess's structure, wherever it stands."""
+    shown = repr(clipped(guess))
+    if outline.status != "ok":
+        code, problem = _NO_KEY[outline.status]
+        cause, remedy = (" but an InChI", "--fix converts it") if is_inchi(guess) else ("", _FREES)
+        yield code, f"{shown} {problem}{cause}", remedy
+        return
+    if len(guess.split(maxsplit=1)) > 1 and not is_joined:
+        message = f"in {shown}, the text after the space is not read as a guess"
+        yield "text-after-space", message, "remove it, or join guesses with ';'"
+    if outline.fragments != "1":
+        message = f"{shown} has {outline.fragments} parts, and the key keeps them all"
+        yield "salt-or-mixture", message, "submit the parent molecule alone"
 
 
 def row_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> Iterator[Finding]:
@@ -82,7 +96,7 @@ def row_warnings(entries: Sequence[SubmissionRow], profile: MetricProfile) -> It
             yield finding("unused-slots", message, remedy, line, molecule, len(guesses) + 1)
         count = sharers[tuple(guesses)]
         # Two molecules may be isomers with one list; fillers, or a whole file of one list, are no accident.
-        is_filler = set(guesses) <= set(_FILLERS) or count == len(entries)
+        is_filler = _FILLERS.issuperset(guesses) or count == len(entries)
         if guesses and (
             count >= (2 if is_filler else _SHARERS_FOR_PLACEHOLDER) or guesses == [FALLBACK_GUESS]
         ):

@@ -48,7 +48,7 @@ class SubmissionRow(NamedTuple):
 
 
 def split_guesses(cell: str) -> list[str]:
-    return [guess for piece in cell.split(";") if (guess := piece.strip())]
+    return list(filter(None, map(str.strip, cell.split(";"))))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from casmi_spec.chem import lookup
 from casmi_spec.core.arrays import Ints, connected_groups
-from casmi_spec.core.errors import InputError, clipped, log
+from casmi_spec.core.errors import InputError, clipped, counted, log
 from casmi_spec.core.profiles import MetricProfile
 from casmi_spec.data.molecules import MOLECULE_COLUMNS, Molecules, molecules_of, unique_ids
 from casmi_spec.data.stamp import has_trusted_keys
@@ -69,14 +69,17 @@ def read_truth(source: Source, profile: MetricProfile) -> Truth:
         key = {texts[0]: known for texts, known in stamped if len(texts) == 1 and known}
     key |= lookup.keys((text for texts in written for text in texts if text not in key), profile)
     for row, texts in enumerate(written):
-        keyless = [text for text in texts if not key[text]]
-        if len(keyless) == len(texts):
+        if not any(key[text] for text in texts):
             raise InputError(
                 f"{table.where(row)}: the answer for {molecules.ids[row]!r} ({clipped(','.join(texts))!r}) has "
                 "no key, so nothing could match it; give a valid SMILES that has an InChI, or delete the row"
             )
-        for text in keyless:
-            log.warning(f"{table.where(row)}: the alternative {clipped(text)!r} has no key and is dropped")
+    if keyless := [(row, text) for row, texts in enumerate(written) for text in texts if not key[text]]:
+        row, text = keyless[0]
+        others = f", like {counted(len(keyless) - 1, 'other')}" if len(keyless) > 1 else ""
+        log.warning(
+            f"{table.where(row)}: the alternative {clipped(text)!r} has no key and is dropped{others}"
+        )
     answers = [tuple(text for text in texts if key[text]) for texts in written]
     return Truth(
         molecules=molecules,

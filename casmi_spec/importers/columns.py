@@ -13,7 +13,7 @@ from casmi_spec.data.columns import DESCRIPTIVE_NUMBERS, DESCRIPTIVE_TEXTS, is_p
 from casmi_spec.data.declarations import DECLARATION_COLUMNS
 from casmi_spec.data.names import CHANNEL_NAMES, channel_of, named_among
 from casmi_spec.importers.format import Format
-from casmi_spec.io.arrow import Coded, Column, from_numpy, from_texts
+from casmi_spec.io.arrow import Coded, Column, from_numpy, from_texts, holds_byte
 from casmi_spec.io.layout import STRUCTURE_NAMES, Layout
 from casmi_spec.io.table import Table
 
@@ -88,7 +88,7 @@ def _kept_from_a_users_table(table: Table, form: Format) -> dict[str, tuple[str,
 
 def _unquoted(column: Column) -> Column:
     """A spreadsheet that saved the file again put quotes round whole cells."""
-    if not pc.any(pc.starts_with(column, '"')).as_py():
+    if not holds_byte(column, b'"'):
         return column
     inside = pc.replace_substring(pc.utf8_slice_codeunits(column, 1, -1), '""', '"')
     return pc.if_else(pc.match_substring_regex(column, '^"([^"]|"")*"$'), inside, column)

@@ -24,11 +24,13 @@ _SLICE = 2**16
 def _whole(column: Column) -> Column:
     if not isinstance(column, pa.ChunkedArray):
         return column
+    if column.num_chunks == 1:
+        return column.chunk(0)
     return pa.concat_arrays(column.chunks) if column.num_chunks else pa.nulls(0, column.type)
 
 
 def _values(column: Column, arrow_type: Any, dtype: type) -> Array:
-    array = _whole(column.cast(arrow_type, safe=False))
+    array = _whole(column if column.type == arrow_type else column.cast(arrow_type, safe=False))
     if not len(array):
         return np.zeros(0, dtype)
     return np.frombuffer(array.buffers()[1], dtype, count=array.offset + len(array))[array.offset :]
@@ -40,7 +42,8 @@ def to_ints(column: Column) -> Ints:
 
 def to_mask(column: Column) -> Bools:
     """Null counts as False."""
-    return _values(pc.and_kleene(column, pc.is_valid(column)), pa.uint8(), np.uint8).astype(bool)
+    known = pc.and_kleene(column, pc.is_valid(column)) if column.null_count else column
+    return _values(known, pa.uint8(), np.uint8).astype(bool)
 
 
 def to_floats(column: Column) -> Floats:
@@ -73,6 +76,12 @@ def null_where(column: Column, absent: Bools) -> Column:
     )
 
 
+def joined_texts(*parts: Column | str, separator: str = "") -> Column:
+    """Row by row; null wherever a part is null."""
+    texts = (text_scalar(part) if isinstance(part, str) else part for part in parts)
+    return pc.binary_join_element_wise(*texts, text_scalar(separator))
+
+
 def take(column: Column, index: Ints) -> Column:
     return column.take(from_numpy(index))
 
@@ -87,6 +96,11 @@ def each_text(column: Column) -> Iterator[str]:
     """The strings one by one, without holding them all as Python objects."""
     for start in range(0, len(column), _SLICE):
         yield from column.slice(start, _SLICE).to_pylist()
+
+
+def holds_byte(column: pa.ChunkedArray, byte: bytes) -> bool:
+    """False only if no text has it. This searches the buffers, which is far quicker than searching the cells."""
+    return any(byte in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
 
 
 def is_text(kind: Any) -> bool:
@@ -113,6 +127,13 @@ def as_text(column: Column) -> Column:
             column = column.cast(pa.int64())
     text = column if pa.types.is_string(column.type) else column.cast(pa.large_string())
     return pc.coalesce(text, from_texts([""]).cast(text.type)[0]) if text.null_count else text
+
+
+def as_python_writes(column: Column) -> Column:
+    """Any column as strings, as `str` gives them, with null as the empty string."""
+    if is_text(column.type) or pa.types.is_integer(column.type):
+        return as_text(column).cast(pa.large_string())
+    return from_texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
 
 
 @dataclass(frozen=True)

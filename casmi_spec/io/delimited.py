@@ -15,7 +15,7 @@ import pyarrow.csv
 from casmi_spec.core import limits
 from casmi_spec.core.errors import InputError, clipped, counted
 from casmi_spec.core.files import compression_of, decoded, open_bytes, read_head, require_text
-from casmi_spec.io.arrow import from_texts, to_mask
+from casmi_spec.io.arrow import from_texts, holds_byte, to_ints, to_mask
 from casmi_spec.io.header import Header, find_header
 from casmi_spec.io.layout import Layout, NoColumnError
 from casmi_spec.io.table import Table
@@ -32,7 +32,7 @@ def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[T
     if len(head) == limits.HEADER_SEARCH_BYTES and len(raw_lines) > 1:
         raw_lines.pop()
     raw_lines = raw_lines[: limits.HEADER_SEARCH_LINES]
-    lines = [decoded(line, path, number) for number, line in enumerate(raw_lines, start=1)]
+    lines = (decoded(line, path, number) for number, line in enumerate(raw_lines, start=1))
     header = find_header(lines, layout)
     if header is None:
         raise NoColumnError(f"{path}: is empty; it needs a header with {', '.join(layout.required)}")
@@ -91,7 +91,7 @@ def _pieces(path: Path, header: Header, skip: int, names: list[str], streaming: 
 def _require_no_swallowed_row(table: Table) -> None:
     """Many programs write tabs and never escape a quote. Two stray quotes then make one cell of several rows."""
     for column in table.data.itercolumns():
-        if any(b"\t" in bytes(chunk.buffers()[2] or b"") for chunk in column.chunks):
+        if holds_byte(column, b"\t"):
             swallows = to_mask(pc.match_substring_regex(column, r"(?s)\t.*[\r\n]|[\r\n].*\t"))
             if swallows.any():
                 raise InputError(
@@ -104,7 +104,7 @@ def _without_blank_rows(table: Table) -> Table:
     """Spreadsheets save an empty row as separators alone."""
     blank = np.ones(len(table), dtype=bool)
     for column in table.data.itercolumns():
-        blank &= to_mask(pc.utf8_is_space(column)) | ~to_mask(pc.binary_length(column).cast(pa.bool_()))
+        blank &= to_mask(pc.utf8_is_space(column)) | (to_ints(pc.binary_length(column)) == 0)
         if not blank.any():
             return table
     return table.rows(np.flatnonzero(~blank))

@@ -1,8 +1,9 @@
 """Finding the header of a text table: the first line that, under some separator, has our columns."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from casmi_spec.core import limits
 from casmi_spec.io.layout import Layout
@@ -26,10 +27,10 @@ def _fields(line: str, delimiter: str) -> list[str]:
         return []
 
 
-def find_header(lines: Sequence[str], layout: Layout) -> Header | None:
+def find_header(lines: Iterable[str], layout: Layout) -> Header | None:
     """The header, or the nearest miss for the layout to complain about; None if every line is blank."""
     nearest: tuple[tuple[int, int], Header] | None = None
-    for number, line in enumerate(lines[: limits.HEADER_SEARCH_LINES], start=1):
+    for number, line in enumerate(islice(lines, limits.HEADER_SEARCH_LINES), start=1):
         for delimiter in DELIMITERS if line.strip() else ():
             header = Header(
                 number, delimiter, _fields(line, delimiter), layout.quoted_tabs or delimiter != "\t"

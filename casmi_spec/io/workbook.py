@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from casmi_spec.io.arrow import from_texts
 from casmi_spec.io.layout import Layout, NoColumnError
 from casmi_spec.io.table import Table
 
-_Rows = list[tuple[int, list[str]]]
+_Rows = list[tuple[int, Sequence[object]]]
 """The rows that are not empty, each with its number in the sheet."""
 
 
@@ -26,18 +26,18 @@ def read_workbook(path: Path, layout: Layout) -> Table:
     if not sheets:
         raise NoColumnError(f"{path}: is empty; it needs a header with {', '.join(layout.required)}")
     headers = {name: _header(rows, layout) for name, rows in sheets.items()}
-    missing = {name: len(layout.missing(sheets[name][index][1])) for name, index in headers.items()}
+    missing = {name: len(layout.missing(_texts(sheets[name][index][1]))) for name, index in headers.items()}
     if len(fitting := [name for name in sheets if not missing[name]]) > 1:
         raise InputError(
             f"{path}: the sheets {examples(fitting, 9)} could each be the table; save the one that you mean "
             "as a file of its own"
         )
     sheet = min(sheets, key=missing.__getitem__)
-    (line, written), *rows = sheets[sheet][headers[sheet] :]
-    used = [at for at, name in enumerate(written) if name or any(cells[at] for _, cells in rows)]
-    written = [written[at] for at in used]
+    (line, heading), *rows = sheets[sheet][headers[sheet] :]
+    used = [at for at, name in enumerate(heading) if name != "" or any(cells[at] != "" for _, cells in rows)]
+    written = _texts(heading[at] for at in used)
     names = layout.resolve(written, f"{path}, sheet {sheet!r}, row {line}")
-    columns = [from_texts([cells[at] for _, cells in rows]) for at in used]
+    columns = [from_texts(_texts([cells[at] for _, cells in rows])) for at in used]
     lines = np.array([number for number, _ in rows])
     return Table(
         str(path),
@@ -80,16 +80,15 @@ def _too_large(path: Path, limit: str) -> InputError:
 
 
 def _filled(rows: Sequence[Sequence[object]]) -> _Rows:
-    texts = enumerate(([_text(cell) for cell in row] for row in rows), start=1)
-    return [(number, cells) for number, cells in texts if "".join(cells).strip()]
+    return [(number, row) for number, row in enumerate(rows, start=1) if any(map(str.strip, map(str, row)))]
 
 
-def _text(cell: object) -> str:
+def _texts(cells: Iterable[object]) -> list[str]:
     # A workbook has no integers, so the id 7 arrives as 7.0.
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in cells]
 
 
 def _header(rows: _Rows, layout: Layout) -> int:
     """The first row that has our columns, or else the nearest miss."""
-    missing = [len(layout.missing(cells)) for _, cells in rows[: limits.HEADER_SEARCH_LINES]]
+    missing = [len(layout.missing(_texts(cells))) for _, cells in rows[: limits.HEADER_SEARCH_LINES]]
     return missing.index(min(missing))

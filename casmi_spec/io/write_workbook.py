@@ -19,9 +19,10 @@ from xlsxwriter.utility import xl_col_to_name, xl_range
 from casmi_spec.core.errors import InputError
 from casmi_spec.io.arrow import (
     Column,
+    as_python_writes,
     from_numpy,
     from_texts,
-    is_text,
+    joined_texts,
     null_where,
     text_scalar,
     to_floats,
@@ -96,32 +97,24 @@ def _sheet_data(names: Sequence[str], batches: Sequence[pa.RecordBatch]) -> Iter
 def _rows(columns: Sequence[Column], first_row: int, style: str = "") -> str:
     row = from_numpy(first_row + np.arange(len(columns[0]))).cast(pa.large_string())
     cells = [
-        _joined(f'<c r="{xl_col_to_name(at)}', row, f'"{style}', _content(column), "</c>")
+        joined_texts(f'<c r="{xl_col_to_name(at)}', row, f'"{style}', _content(column), "</c>")
         for at, column in enumerate(columns)
     ]
     filled = (pc.coalesce(cell, text_scalar("")) for cell in cells)
-    return "".join(_joined('<row r="', row, '">', *filled, "</row>").to_pylist())
-
-
-def _joined(*parts: Column | str) -> Column:
-    """Row by row; null wherever a part is null."""
-    texts = (text_scalar(part) if isinstance(part, str) else part for part in parts)
-    return pc.binary_join_element_wise(*texts, text_scalar(""))
+    return "".join(joined_texts('<row r="', row, '">', *filled, "</row>").to_pylist())
 
 
 def _content(column: Column) -> Column:
     """For each cell, the end of its opening tag and its value; null for an empty cell."""
     if pa.types.is_boolean(column.type):
-        return _joined(' t="b"><v>', column.cast(pa.uint8()).cast(pa.large_string()), "</v>")
+        return joined_texts(' t="b"><v>', column.cast(pa.uint8()).cast(pa.large_string()), "</v>")
     if pa.types.is_floating(column.type):
-        return _joined("><v>", column.cast(pa.float64()).cast(pa.large_string()), "</v>")
+        return joined_texts("><v>", column.cast(pa.float64()).cast(pa.large_string()), "</v>")
     if pa.types.is_integer(column.type):
         digits = column.cast(pa.large_string())
         is_rounded = from_numpy(np.abs(to_floats(column)) > _LARGEST_EXACT_INTEGER)
-        return pc.if_else(is_rounded, _text_content(digits), _joined("><v>", digits, "</v>"))
-    if is_text(column.type):
-        return _text_content(column.cast(pa.large_string()))
-    return _text_content(from_texts(["" if cell is None else str(cell) for cell in column.to_pylist()]))
+        return pc.if_else(is_rounded, _text_content(digits), joined_texts("><v>", digits, "</v>"))
+    return _text_content(as_python_writes(column))
 
 
 def _text_content(texts: Column) -> Column:
@@ -133,4 +126,4 @@ def _text_content(texts: Column) -> Column:
     for character, escaped in _XML_ESCAPES.items():
         texts = pc.replace_substring(texts, character, escaped)
     filled = null_where(texts, to_ints(pc.binary_length(texts)) == 0)
-    return _joined(' t="inlineStr"><is><t xml:space="preserve">', filled, "</t></is>")
+    return joined_texts(' t="inlineStr"><is><t xml:space="preserve">', filled, "</t></is>")

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from casmi_spec.chem import lookup
@@ -18,6 +19,7 @@ from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Result
 from casmi_spec.data.stamp import digest_of, stamped
 from casmi_spec.data.structures import smiles_in
+from casmi_spec.io.arrow import from_texts, null_where
 from casmi_spec.io.layout import STRUCTURE_NAMES, Layout, making_room
 from casmi_spec.io.read import read_table, stream_table
 from casmi_spec.io.source import Source
@@ -120,7 +122,7 @@ def _pieces(table: Source, layout: Layout, step: int) -> Iterator[Table]:
 
 
 def _key_column(found: list[str]) -> pa.Array:
-    return pa.array([each or None for each in found], pa.string())
+    return null_where(from_texts(found).cast(pa.string()), np.array(found, dtype=object) == "")
 
 
 def _with_saved_keys(pieces: Iterator[Table], saved: list[Path]) -> Iterator[pa.Table]:
