@@ -31,10 +31,10 @@ class Opened(NamedTuple):
 def open_for(model: FittedModel | None, policy: Policy, dataset: Dataset, allow_others: bool) -> Opened:
     """The data as a policy reads it. If the policy is a stored model's, the data is checked against that too."""
     if model:
-        dataset = with_channels_of(model, dataset, allow_others)
+        dataset = _with_channels_of(model, dataset, allow_others)
     dataset = as_read_by(policy, dataset)
     search = open_search(dataset, policy, model.channels if model else ())
-    return Opened(dataset, search, reasons_to_withhold(model, dataset, search) if model else [])
+    return Opened(dataset, search, _reasons_to_withhold(model, dataset, search) if model else [])
 
 
 def why_withheld(model: FittedModel | None, policy: Policy, scores: Scores, reasons: list[str]) -> list[str]:
@@ -46,7 +46,7 @@ def why_withheld(model: FittedModel | None, policy: Policy, scores: Scores, reas
     return [_NOT_RECORDED if model else _NO_KNOWN_ANSWERS]
 
 
-def with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:
+def _with_channels_of(model: FittedModel, dataset: Dataset, allow_others: bool) -> Dataset:
     """The dataset with only the channels that the model knows. A mismatch is refused or, if allowed, said."""
     if model.simulated_example and not dataset.simulated_example:
         log.warning("the model was fitted on the simulated example; fit one on your own data")
@@ -81,7 +81,7 @@ def warn_of_opposing_channels(search: Search) -> None:
         )
 
 
-def reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) -> list[str]:
+def _reasons_to_withhold(model: FittedModel, dataset: Dataset, search: Search) -> list[str]:
     """Why the model's probabilities would not hold for this data. Raises if even its ranking would be wrong."""
     if model.inputs:
         drift = drift_between(model.inputs, inputs_of(search))
