@@ -1,4 +1,4 @@
-"""Scoring all molecules on all cores, and laying each run out as a candidates table."""
+"""Scoring all molecules on all cores."""
 
 import json
 import pickle
@@ -10,29 +10,19 @@ from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from casmi_spec.baselines.candidate_facts import Scores, best_first
+from casmi_spec.baselines.candidate_facts import Scores
 from casmi_spec.baselines.channels import Proposed, Scorer
 from casmi_spec.baselines.interpretations import Interpretation
 from casmi_spec.baselines.library_search import Library
+from casmi_spec.baselines.table import candidates_table
 from casmi_spec.compute.task import Task
 from casmi_spec.compute.values import compute
 from casmi_spec.core.arrays import Bools
 from casmi_spec.core.files import writing
 from casmi_spec.core.settings import settings
-from casmi_spec.io.arrow import from_numpy, from_texts, take
 
-# Each channel's role, and its highest score where it has one.
-CHANNELS = {
-    "library": ("library", 1.0),
-    "neighbours": ("database", None),
-    "fragments": ("database", 1.0),
-    "analog": ("expansion", None),
-    "analog_fragments": ("expansion", 1.0),
-}
 _LIBRARY_HITS = 100
 _SHARED = "shared.pickle"
 # For one molecule: with each structure of the library, and with each candidate or parent.
@@ -71,6 +61,7 @@ def score_molecule(molecule: str, folder: str, ppm: float, floor_mda: float, bud
     interpretations, proposals = pickle.loads(_job(folder, molecule).read_bytes())
     channels: list[dict[str, Scores]] = [defaultdict(dict) for _ in hidden]
     n_cut_off = [0] * len(hidden)
+    adducts: dict[str, str] = {}
     if library:
         # Spectra that name no adduct are compared with those of every adduct, so one search serves.
         similarity = library.same_precursor(interpretations[0].ions, ppm, floor_mda)
@@ -82,9 +73,17 @@ def score_molecule(molecule: str, folder: str, ppm: float, floor_mda: float, bud
         for run, proposed in enumerate(proposals[each.name]):
             scored, n_left = scorer.channels(proposed, hidden[run], budget)
             n_cut_off[run] += n_left
+            adduct = "" if each is interpretations[0] else each.ions[0].notation
             for channel, scores in scored.items():
+                adducts |= dict.fromkeys(scores, adduct if len(each.ions) == 1 else "")
                 channels[run][channel] |= {text: each.weight * score for text, score in scores.items()}
-    return json.dumps(list(zip(channels, n_cut_off, strict=True)))
+    return json.dumps(
+        {
+            "channels": channels,
+            "n_cut_off": n_cut_off,
+            "adducts": {text: own for text, own in adducts.items() if own},
+        }
+    )
 
 
 def score_runs(
@@ -115,33 +114,11 @@ def score_runs(
         finally:
             _shared.cache_clear()
     scored = {name: json.loads(answers[name]) for name in sorted(molecules)}
+    adducts = {name: own["adducts"] for name, own in scored.items()}
     return [
         ChannelScores(
-            _table({name: own[at][0] for name, own in scored.items()}),
-            {name: own[at][1] for name, own in scored.items() if own[at][1]},
+            candidates_table({name: own["channels"][at] for name, own in scored.items()}, adducts),
+            {name: own["n_cut_off"][at] for name, own in scored.items() if own["n_cut_off"][at]},
         )
         for at in range(len(runs))
     ]
-
-
-def _table(scores: dict[str, dict[str, Scores]]) -> pa.Table:
-    lists = [
-        (name, channel, own[channel])
-        for name, own in scores.items()
-        for channel in CHANNELS
-        if channel in own
-    ]
-    owner = np.repeat(np.arange(len(lists)), [len(listed) for *_, listed in lists])
-    rows = [(text, listed[text]) for *_, listed in lists for text in best_first(listed)]
-    scale = from_numpy(np.array([CHANNELS[channel][1] or np.nan for _, channel, _ in lists])[owner])
-    return pa.table(
-        {
-            "molecule_id": take(from_texts([name for name, *_ in lists]), owner),
-            "channel": take(from_texts([channel for _, channel, _ in lists]), owner),
-            "smiles": from_texts([text for text, _ in rows]),
-            # The last digits of a sum depend on its order, and must not part a tie.
-            "score": from_numpy(np.array([float(f"{score:.6g}") for _, score in rows])),
-            "role": take(from_texts([CHANNELS[channel][0] for _, channel, _ in lists]), owner),
-            "score_scale": pc.if_else(pc.is_nan(scale), pa.nulls(len(scale), scale.type), scale),
-        }
-    )

@@ -145,6 +145,7 @@ def test_a_candidate_is_scored_under_the_adduct_that_gives_its_mass(
         (row,) = (
             casmi_spec.baseline(queries, **{source: POOL | {"molecule_id": ["m"]}}).to_arrow().to_pylist()
         )
+        assert row.get("adduct") == (None if stated or weight == 1 else adduct)
         return row["score"]
 
     assert score(None) == pytest.approx(weight * score(adduct), rel=1e-5) and score(adduct) > 0.1
