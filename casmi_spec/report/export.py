@@ -78,7 +78,9 @@ def _save_tables(result: Result, first: Path, name: str | None, keep: list[objec
 def _save_figures(result: Result, first: Path, name: str | None, keep: list[object]) -> list[Path]:
     charts = by_name(page_of(result), Chart)
     if not charts:
-        raise InputError(f"{first}: this report has no figure; those of evaluate, compare and diagnose do")
+        raise InputError(
+            f"{first}: this report has no figure; those of evaluate, compare, diagnose and pool sweep do"
+        )
     if name is not None and name not in charts:
         raise InputError(f"this result has no figure {name!r}; {suggestion(name, charts)}")
     figures = _placed(charts if name is None else {name: charts[name]}, first, keep)

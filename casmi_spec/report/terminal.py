@@ -53,7 +53,8 @@ def show_ending_with(result: Result, remarks: Iterable[str]) -> None:
 
     for block in page_of(result).blocks:
         if isinstance(block, Text):
-            console.line(after_table or block.tone == "heading")
+            if after_table or block.tone == "heading":
+                console.line()
             say(block.text, block.tone)
             after_table = False
         elif isinstance(block, PageTable) and not block.folded:

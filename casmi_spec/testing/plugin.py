@@ -16,7 +16,7 @@ def casmi() -> ModuleType:
 
 @pytest.fixture
 def casmi_example(tmp_path: Path) -> Path:
-    """A folder with a copy of the simulated example: candidates, truth, molecules and submission, as CSV."""
+    """A folder with a copy of the simulated example's files, as `casmi-spec example` writes them."""
     from casmi_spec.data.example import copy_example
 
     folder = tmp_path / "casmi_example"

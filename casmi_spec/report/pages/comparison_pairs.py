@@ -83,5 +83,7 @@ def _by_class(later: str, by_class: ByClass) -> Iterator[tuple[Cell, ...]]:
         share = by_class.later_wins_share_of_mixes
         note = ""
         if share is not None:
-            note = f"Of all the shares that a test could give the classes, {later} is ahead for {share:.0%}."
+            note = (
+                f"A test may mix the classes in any proportions, and {later} is ahead in {share:.0%} of them."
+            )
         yield "all, by their shares", signed(by_class.blend.value), span(by_class.blend.ci, "+"), note
