@@ -175,7 +175,7 @@ def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:
 
 def _nothing_left(skipped: Sequence[Skipped], form: Format) -> InputError:
     reasons = "; ".join(f"{counted(each.n_rows, 'row')}: {each.reason}" for each in skipped)
-    remedy = f"give {form.expects}"
+    remedy = f"if the engine found nothing, leave this input out, and otherwise give {form.expects}"
     if skipped[-1].reason == skipping.ANALOGUE:
         remedy = (
             "search without analogues, or widen --mass-tolerance if the precursors were measured coarsely"

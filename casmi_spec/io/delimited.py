@@ -40,7 +40,7 @@ def read_delimited(path: Path, layout: Layout, *, streaming: bool) -> Iterator[T
     header_bytes = sum(map(len, raw_lines[: header.line]))
 
     def table_of(data: pa.Table, first_row: int) -> Table:
-        place = partial(_place, path, header, first_row)
+        place = partial(_place, path, header, first_row, None if streaming else data.num_rows)
         table = Table(str(path), data, tuple(header.names), place, header.delimiter)
         if header.quoted and header.delimiter == "\t":
             _require_no_swallowed_row(table)
@@ -159,7 +159,15 @@ def _ragged(where: str, header: Header, fields: list[str]) -> InputError:
     )
 
 
-def _place(path: Path, header: Header, first_row: int, row: int) -> str:
-    return next(
-        (f"{path}:{line}" for line, _ in islice(_records(path, header), first_row + row, None)), str(path)
-    )
+def _place(path: Path, header: Header, first_row: int, n_rows: int | None, row: int) -> str:
+    """`n_rows` is that of the whole file, if it is known."""
+    # In most files each row is one line, and counting the lines is far quicker than parsing them.
+    if n_rows is not None and _n_lines(path) == header.line + n_rows:
+        return f"{path}:{header.line + row + 1}"
+    later = islice(_records(path, header), first_row + row, None)
+    return next((f"{path}:{line}" for line, _ in later), str(path))
+
+
+def _n_lines(path: Path) -> int:
+    with open_bytes(path) as stream:
+        return sum(1 for _ in stream)
