@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 _COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "osD^v<>PX"
+_METHODS = {
+    "RRF": "RRF, or reciprocal rank fusion, adds up 1 / (k + rank) over the engines.",
+    "weighted RRF": "Weighted RRF gives the better engines more weight.",
+    "Borda": "Borda adds up the ranks.",
+    "z-sum": "A z-sum adds up how far a candidate's score stands out in each list.",
+    "CombMNZ": "CombMNZ adds up scaled scores, and multiplies by the number of engines that list the candidate.",
+    "calibrated merge": "The calibrated merge turns each engine's score into a probability of its own.",
+    "posterior": "The posterior weighs all the engines together to give one probability.",
+}
 _LINES = {"policy": "-", "channel": "--", "submission": ":"}
 
 
@@ -50,6 +59,9 @@ def overall_blocks(result: Comparison) -> Iterator[Block]:
         title, [*_columns(result), "answered"], [[*row, e.n_answered] for row, e in rows], name="entries"
     )
     yield Text("An entry is one engine, a policy that combines engines, or a submission.", "note")
+    policies = {entry.name for entry in result.entries if entry.kind == "policy"}
+    if methods := [meaning for name, meaning in _METHODS.items() if name in policies]:
+        yield Text(" ".join(methods), "note")
     yield mrr_note(result.cutoff)
     yield Text(
         "Top-k is the share of molecules whose answer is among the first k guesses. Each bracket is a 95% interval, "

@@ -24,14 +24,18 @@ def page(result: Masking) -> Page:
                     table.n_rows,
                     table.hidden_queries,
                     table.hidden_twins,
-                    table.hidden_neighbours,
+                    "" if result.mces is None else table.hidden_neighbours,
                     table.hidden_unreadable,
                 )
                 for table in result.tables
             ],
             name="hidden",
         ),
-        Text(f"A query is a holdout spectrum or a copy of its peaks. {TWIN}", "note"),
+        Text(
+            "The table counts rows, and one molecule may have several. A query is a holdout spectrum or a copy of "
+            f"its peaks. {TWIN}",
+            "note",
+        ),
     ]
     if result.mces is not None:
         blocks.append(Text(f"A neighbour is at an MCES distance below {result.mces:g}. {MCES_NOTE}", "note"))

@@ -20,8 +20,8 @@ def page(result: Split) -> Page:
         ),
         Text(
             f"The holdout, which is set aside for testing, is {counted(result.n_queries, 'row')} of "
-            f"{counted(result.n_holdout_molecules, 'compound')} from fold {result.holdout_fold}. The table has "
-            f"another spectrum, which a library search could find, for {others} of these compounds. To hide the "
+            f"{counted(result.n_holdout_molecules, 'compound')} from fold {result.holdout_fold}. For {others} of these "
+            "compounds, the table has another spectrum that a library search could find. To hide the "
             "holdout from your engines, give it and the whole table to `casmi-spec holdout masks`."
         ),
         PageTable(
