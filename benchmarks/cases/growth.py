@@ -87,6 +87,9 @@ def run(bench):
     for size, folder in write_sizes(bench.data / "massbank", bench.scratch):
         calls, paths = commands(folder), [folder / name for name in ("class2.parquet", "truth.csv")]
         bench.call(partial(_warm_up, folder), cache=cache)
+        if not usual:
+            # Only the mock witness needs descriptors, so they are not in the cache yet.
+            bench.cli(*calls["diagnose"], cache=cache)
         timings = {f"`{work}`": bench.cli(*call, cache=cache) for work, call in calls.items()}
         timings["`evaluate`, API"] = api = bench.call(partial(casmi_spec.evaluate, "v4", *paths), cache=cache)
         assert api.result.mrr == timings["`evaluate`"].result["mrr"]
