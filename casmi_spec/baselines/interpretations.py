@@ -76,23 +76,29 @@ def possible_adducts(mode: int, n_charges: int, given: str | None) -> tuple[str,
 
 
 def interpretations_of(molecule: str, spectra: Sequence[QuerySpectrum]) -> list[Interpretation]:
-    """Each way to give the spectra of unknown adduct the same neutral mass as the rest, the likeliest first."""
+    """Each way to give the spectra of unknown adduct the same neutral mass as the rest, the likeliest first.
+
+    If there is none, each spectrum keeps its likeliest adduct, and their masses differ.
+    """
     anchor = min(spectra, key=lambda each: (len(each.adducts), each.precursor_mz, each.adducts))
     found: list[Interpretation] = []
     for adduct in anchor.adducts:
         mass = anchor.mass_as(adduct)
         chosen = [(each, each.adduct_nearest(mass)) for each in spectra]
+        all_likeliest = all(own == each.adducts[0] for each, own in chosen)
         if all(
             abs(each.mass_as(own) - mass)
-            <= (SAME_MOLECULE_DA if own == adduct else _SAME_BY_ANOTHER_ADDUCT_DA)
+            <= (SAME_MOLECULE_DA if own == adduct or all_likeliest else _SAME_BY_ANOTHER_ADDUCT_DA)
             for each, own in chosen
             if len(each.adducts) > 1
         ):
             name, weight = (f"{molecule} as {adduct}", _RARER_WEIGHT) if found else (molecule, 1.0)
-            found.append(
-                Interpretation(name, weight, [each.mass_as(own) for each, own in chosen], _ions(chosen))
-            )
-    return found
+            found.append(_interpretation(name, weight, chosen))
+    return found or [_interpretation(molecule, 1.0, [(each, each.adducts[0]) for each in spectra])]
+
+
+def _interpretation(name: str, weight: float, chosen: Sequence[tuple[QuerySpectrum, str]]) -> Interpretation:
+    return Interpretation(name, weight, [each.mass_as(own) for each, own in chosen], _ions(chosen))
 
 
 def _ions(chosen: Sequence[tuple[QuerySpectrum, str]]) -> list[QueryIon]:

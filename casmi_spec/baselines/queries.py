@@ -86,7 +86,7 @@ def read_queries(source: Source, adduct: str | None) -> Queries:
     # A scan number or a name may be shared by chance, where a table's `molecule_id` is shared on purpose.
     may_share_by_chance = any(map(is_spectra_file, expand(source)))
     for name, own in molecules.items():
-        if not own or (may_share_by_chance and max(own[0].masses) - min(own[0].masses) > SAME_MOLECULE_DA):
+        if may_share_by_chance and max(own[0].masses) - min(own[0].masses) > SAME_MOLECULE_DA:
             mzs = [each.precursor_mz for each in spectra[name]]
             raise InputError(
                 f"{table.name}: the spectra with the id {name!r}, with precursors from {min(mzs):.3f} to "

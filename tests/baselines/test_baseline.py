@@ -159,6 +159,17 @@ def test_a_molecules_other_spectra_settle_a_missing_adduct(tmp_path, first):
     assert found.equals(stated) and len(found) == 1
 
 
+def test_spectra_of_both_ion_modes_need_agree_only_roughly(tmp_path):
+    found = queried(tmp_path, "SCANS=1 PEPMASS=151.0754 CHARGE=1+", "SCANS=1 PEPMASS=149.0908 CHARGE=1-")
+    assert found.to_arrow()["smiles"].to_pylist() == POOL["smiles"]
+
+
+def test_a_table_may_give_a_molecule_an_ion_that_is_not_tried(spectra_table):
+    monomer, dimer = (("m", mz, None, {105.0335: 1, 121.0295: 1}) for mz in (151.0754, 301.1434))
+    queries = spectra_table("molecule_id", monomer, dimer).append_column("ionization_mode", [["+", "+"]])
+    assert casmi_spec.baseline(queries, structures=POOL).to_arrow()["smiles"].to_pylist() == POOL["smiles"]
+
+
 @pytest.mark.parametrize("other", ["251.1 CHARGE=1+", "173.2 CHARGE=1+", "251.1 ADDUCT=[M+H]+"])
 def test_different_molecules_are_never_merged_under_one_id(tmp_path, other):
     with pytest.raises(casmi_spec.InputError, match="give each molecule its own FEATURE_ID"):
