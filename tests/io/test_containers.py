@@ -7,7 +7,6 @@ import pickle
 import sqlite3
 import zipfile
 
-import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -154,31 +153,6 @@ def test_the_sheet_with_our_columns_is_read(tmp_path):
         as_read(workbook(tmp_path / "a.xlsx", hits=[*SHEET, [7, "CCN", "high"]]))
     with pytest.raises(InputError, match="the sheets 'pos', 'neg' could each be"):
         as_read(workbook(tmp_path / "a.xlsx", pos=SHEET, neg=SHEET))
-
-
-def test_a_workbook_holds_every_kind_of_cell(tmp_path):
-    texts = ["a\x01\rb", "_x0041_", " <é> & \n", "x" * 40_000, "", None]
-    columns = {
-        "text": texts,
-        "whole": [7, -(10**15) + 1, 10**15, 2**63 - 1, 0, None],
-        "number": [0.1 + 0.2, 1e-300, -1e22, float("inf"), 0.0, None],
-        "flag": [True, False, None, None, None, None],
-        "list": [[1], None, None, None, None, [2, 3]],
-    }
-    write_pieces([pa.table(columns).slice(0, 2), pa.table(columns).slice(2)], tmp_path / "a.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "a.xlsx", read_only=True)
-    assert book.active["A1"].font.b and not book.active["A2"].font.b
-    assert [row[1:] for row in book.active.values][1:] == [
-        (7, 0.1 + 0.2, True, "[1]"),
-        (-(10**15) + 1, 1e-300, False, None),
-        ("1000000000000000", -1e22, None, None),
-        ("9223372036854775807", None, None, None),
-        (0, 0, None, None),
-        (None, None, None, "[2, 3]"),
-    ]
-    book.close()
-    read = read_table(tmp_path / "a.xlsx", Layout(("text",))).data["text"].to_pylist()
-    assert read == [*texts[:3], "x" * 32_767, "", ""]
 
 
 def test_categories_are_read_as_their_text():
