@@ -15,7 +15,6 @@ SCORE_NAMES = ("scores", "confidence", "similarity", "cosine", "probability", "p
 _SCORE_ENDING = re.compile(r"(?<=\w)[\s_.-]+score\s*$", re.IGNORECASE)
 _DESCRIPTION = re.compile(
     r"class(?!ifier$)|pathway|kingdom|ontology|organism|species|formula|adduct|inchi|smiles|taxon|genus|family"
-    r"|rank(?!er)|position|order"
 )
 _LIKE_ENGINES = re.compile(r"(run|source|system|pipeline|approach|scorer|predictor|search)(id|no|nr|number)?")
 
@@ -35,7 +34,7 @@ def named_among(columns: Iterable[str], names: Iterable[str]) -> list[str]:
 
 
 def describes_a_structure(column: str) -> bool:
-    """Whether the name, such as `npc_superclass` or `formulaRank`, says that the column is no engine's name."""
+    """Whether the name, such as `npc_superclass`, says that the column is no engine's name."""
     return bool(_DESCRIPTION.search(normal_name(column)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from casmi_spec.core.arrays import Floats
 from casmi_spec.core.errors import InputError
+from casmi_spec.data.declarations import Declaration
 from casmi_spec.data.molecules import Molecules
 from casmi_spec.data.rows import Candidates
 
@@ -22,7 +23,9 @@ def require_agreeing_precursors(rows: Candidates, tables: Sequence[Molecules]) -
         lowest = np.full((len(rows.channel.values), len(ids)), np.nan)
         np.fmin.at(lowest.ravel(), rows.channel.codes.astype(np.int64) * len(ids) + rows.molecule.codes, mz)
         measured = {
-            f"channel {name!r}": own for name, own in zip(rows.channel.distinct(), lowest, strict=True)
+            f"channel {name!r}": own
+            for name, own in zip(rows.channel.distinct(), lowest, strict=True)
+            if not _lists_analogues(name, rows)
         }
     for table in tables if measured else ():
         if "precursor_mz" in table.columns:
@@ -36,8 +39,16 @@ def require_agreeing_precursors(rows: Candidates, tables: Sequence[Molecules]) -
                 f"{first} and {second} use the same ids for different molecules: {ids[at]!r}, for example, has the "
                 f"precursor m/z {measured[first][at]:.4f} in one and {measured[second][at]:.4f} in the other, and "
                 f"most of their {len(shared):,} shared ids differ too. Run every engine on the same list of features, "
-                "or give `casmi-spec import` the column that holds the features' ids with --id-column"
+                "or give `casmi-spec import` the column that holds the features' ids with --id-column. If "
+                "precursor_mz holds each hit's own precursor, and not the query's, rename that column"
             )
+
+
+def _lists_analogues(channel: str, rows: Candidates) -> bool:
+    """Such a channel may give each hit's own precursor."""
+    return rows.declarations.get(channel, Declaration()).role == "expansion" or channel.lower().startswith(
+        "analog"
+    )
 
 
 def _are_unrelated(differences: Floats) -> bool:

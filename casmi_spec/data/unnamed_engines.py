@@ -15,15 +15,10 @@ from casmi_spec.data.names import describes_a_structure, may_name_engines, names
 from casmi_spec.data.structures import as_smiles
 from casmi_spec.io.arrow import Coded, each_text
 
-_FLAGS = {"true", "false", "yes", "no"}
-_MOST_NUMBERED_ENGINES = 20
+_FLAGS = {"true", "false", "yes", "no", ""}
 # Of the molecules, for which an engine has rows on average.
 _LEAST_COVERAGE = 0.25
-# Of the rows outside the largest group. One engine's list has an occasional duplicate too.
-_LEAST_REPEATED = 0.05
 _ROWS_LOOKED_AT = 2_000
-# With fewer repeats expected in a group, chance alone may leave it without any.
-_LEAST_EXPECTED = 20
 # With fewer rows, two engines may well have no structure in common, and scores that look alike.
 _LEAST_ROWS_TO_CLEAR = 100
 # The Kolmogorov-Smirnov distance that counts as none, and the factor of its test at the 0.1% level.
@@ -53,35 +48,33 @@ class ScoredRows:
 def require_one_engine(table_name: str, columns: Mapping[str, RowValues], rows: ScoredRows) -> None:
     """Refuse the table if one of `columns`, whose meaning is not known, may tell engines apart."""
     for name, values in columns.items():
-        label = None if describes_a_structure(name) else _labels(values)
-        if label and _may_be_engines(name, values, label, rows):
+        if _is_suspect(name, values) and _may_be_engines(values, rows):
+            shown = examples(sorted(as_coded(values).distinct()))
             raise InputError(
-                f"{table_name}: has no 'channel' column, but {name!r} ({examples(sorted(label.distinct()))}) sorts "
-                "a molecule's rows into groups, so it may tell engines apart. If it does, rename it 'channel' or "
+                f"{table_name}: has no 'channel' column, but {name!r} ({shown}) sorts a molecule's rows into "
+                "groups, so it may tell engines apart. If it does, rename it 'channel' or "
                 f"convert the table with `casmi-spec import table {table_name} --channel-column {name} -o OUT`. If "
                 "all rows are one engine's, add a 'channel' column with its name, or give that command --channel NAME"
             )
 
 
-def _labels(values: RowValues) -> Coded | None:
-    """The column as text, if it has few enough values to be engines."""
-    if isinstance(values, Coded):
-        return values if len(values.values) <= limits.CHANNELS else None
-    given = values[np.isfinite(values)]
-    if (given != given.round()).any() or len(np.unique(given)) > _MOST_NUMBERED_ENGINES:
-        return None
-    return as_coded(values)
+def _is_suspect(name: str, values: RowValues) -> bool:
+    """Counts and flags sort one engine's rows into groups all the time, so only their name can raise a doubt."""
+    if not isinstance(values, Coded):
+        return may_name_engines(name)
+    if len(values.values) > limits.CHANNELS or describes_a_structure(name):
+        return False
+    return may_name_engines(name) or not {text.lower() for text in values.distinct()} <= _FLAGS
 
 
-def _may_be_engines(name: str, values: RowValues, label: Coded, rows: ScoredRows) -> bool:
+def _may_be_engines(values: RowValues, rows: ScoredRows) -> bool:
+    label = as_coded(values)
     filled = ~label.is_empty()
     label, rows = label.rows(filled).sorted(), rows.rows(filled)
     if not _sorts_into_groups(label, rows):
         return False
-    # Counts and flags sort rows into groups all the time, so it takes evidence to suspect one, and to clear a text.
-    is_text = isinstance(values, Coded) and not {text.lower() for text in label.distinct()} <= _FLAGS
-    is_suspect = not _look_like_one_list(label, rows) if is_text else may_name_engines(name)
-    return is_suspect or _list_the_same_structures(label, rows)
+    is_text = isinstance(values, Coded)
+    return not is_text or not _look_like_one_list(label, rows) or _list_the_same_structures(label, rows)
 
 
 def _sorts_into_groups(label: Coded, rows: ScoredRows) -> bool:
@@ -120,19 +113,11 @@ def _list_the_same_structures(label: Coded, rows: ScoredRows) -> bool:
     smiles = as_smiles(rows.smiles.sorted())
     flat = lookup.flat_smiles(smiles.distinct())
     structure = _numbered(pairs(rows.query, smiles.mapped(lambda text: flat[text] or text).codes))
+    listed = _n_distinct(structure, group)
     if not rows.are_ranks:
         # An engine gives the stereoisomers of a structure one score, and they count once.
-        order = np.argsort(group, kind="stable")
-        once = order[np.unique(pairs(structure, _numbered(rows.score))[order], return_index=True)[1]]
-        structure, group = structure[once], group[once]
-    size = np.bincount(group)
-    if _n_distinct(structure, group) - _n_distinct(structure) <= _LEAST_REPEATED * (len(group) - size.max()):
-        return False
-    # A library search repeats a structure for each reference spectrum, but does so within the groups too.
-    own = _numbered(pairs(structure, group))
-    within = np.bincount(group, np.bincount(own)[own] - 1)
-    by_chance = np.bincount(group, np.bincount(structure)[structure] - 1) * size / len(group)
-    return not within.any() or bool(((by_chance >= _LEAST_EXPECTED) & (within < by_chance / 10)).any())
+        listed = min(listed, _n_distinct(structure, _numbered(rows.score)))
+    return listed > _n_distinct(structure)
 
 
 def _some_whole_molecules(molecule: Coded) -> Ints:

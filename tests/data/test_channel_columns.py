@@ -88,7 +88,7 @@ def test_ordinary_text_columns_are_only_features():
     assert len(listed(table("molecule_id,smiles,score,title", *one_pool))) == 6
 
 
-@pytest.mark.parametrize("name", ["run", "x"])
+@pytest.mark.parametrize("name", ["run", "Source ID"])
 @pytest.mark.parametrize("ordered_by", ["score", "rank"])
 def test_engines_that_are_numbered_are_noticed(name, ordered_by):
     # The two engines spell each structure differently.
@@ -98,11 +98,10 @@ def test_engines_that_are_numbered_are_noticed(name, ordered_by):
         listed(table(f"molecule_id,smiles,{ordered_by},{name}", *rows))
 
 
-def test_the_examples_engines_are_noticed_as_numbers_and_as_flags():
-    codes = LONG["channel"].combine_chunks().dictionary_encode().indices
-    for column in (codes, pa.compute.equal(LONG["channel"], "fingerprint")):
-        with pytest.raises(InputError, match="--channel-column x"):
-            listed(LONG.drop_columns("channel").append_column("x", column))
+def test_texts_are_engines_if_their_groups_list_the_same_structures():
+    rows = [(f"m{n // 4}", ("CO", "OC", "CN", "NC")[n % 4], n, "ab"[n % 2]) for n in range(120)]
+    with pytest.raises(InputError, match="--channel-column who"):
+        listed(table("molecule_id,smiles,score,who", *rows))
 
 
 def test_an_expansion_is_noticed_although_its_structures_and_scores_say_nothing():
@@ -124,9 +123,11 @@ def test_counts_and_labels_of_one_engine_are_only_features():
         # A library search lists a structure once for each of its reference spectra.
         "smiles": ["C" * n for n in rng.integers(1, 5, size)],
         "score": rng.random(size),
-        "n_peaks": rng.integers(0, 6, size),
-        "instrument": rng.choice(["qtof", "orbitrap"], size),
-        "position": np.arange(size) % 10,
+        "shared_peaks": rng.integers(0, 6, size),
+        "collision_energy": np.tile([10, 20, 40, 60], size // 4),
+        "replicate": np.tile([1, 2], size // 2),
+        "scan": np.arange(size) % 10,
+        "is_correct": rng.random(size) < 0.2,
     }
     assert len(listed(search)) == size
     ranked = [(m, "C" * n, n, "ab"[n % 2]) for m in "mn" for n in (1, 2, 3, 4)]

@@ -71,5 +71,7 @@ def test_ids_that_stand_for_other_precursors_are_refused():
     for run in (load_dataset, annotate):
         with pytest.raises(InputError, match="different molecules"):
             run(measured("sirius", mz), molecules=features)
+    expansion = measured("denovo", mz[::-1]).append_column("role", [["expansion"] * 20])
+    assert len(load_dataset([measured("sirius", mz), measured("analogs", mz[::-1]), expansion]).ids) == 20
     other_adducts = [each + (-2.0146, 21.9819)[number % 2] for number, each in enumerate(mz)]
     assert len(load_dataset([measured("sirius", mz), measured("gnps", other_adducts)]).ids) == 20
