@@ -38,6 +38,11 @@ class StrictModel(Record):
                     )
         return data
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # In a worker that has only unpickled a stage, pydantic 2.11 could not otherwise serialise it.
+        type(self).model_rebuild()
+        super().__setstate__(state)
+
     def having(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
 

@@ -76,10 +76,10 @@ def null_where(column: Column, absent: Bools) -> Column:
     )
 
 
-def joined_texts(*parts: Column | str, separator: str = "") -> Column:
+def joined_texts(*parts: Column | str) -> Column:
     """Row by row; null wherever a part is null."""
     texts = (text_scalar(part) if isinstance(part, str) else part for part in parts)
-    return pc.binary_join_element_wise(*texts, text_scalar(separator))
+    return pc.binary_join_element_wise(*texts, text_scalar(""))
 
 
 def take(column: Column, index: Ints) -> Column:

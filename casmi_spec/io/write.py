@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from casmi_spec.core.errors import InputError, clipped, examples
 from casmi_spec.core.files import PathLike, atomic_path, compression_of, format_suffix
-from casmi_spec.io.arrow import Column, as_python_writes, from_texts, is_text, joined_texts
+from casmi_spec.io.arrow import Column, from_texts, is_text
 from casmi_spec.io.csv_text import csv_text
 from casmi_spec.io.layout import distinct_names
 from casmi_spec.io.source import JSON_LINES_SUFFIXES, PARQUET_SUFFIXES
@@ -159,25 +159,14 @@ def _finite_or_null(column: Column) -> Column:
 
 
 def _delimited(batches: Iterable[pa.RecordBatch], names: Sequence[str], delimiter: str) -> Iterator[str]:
-    """Arrow's own writer would put quotes round every text."""
     yield csv_text([names], delimiter)
-    # An empty line would be no row at all.
-    needs_quotes = f'["\r\n{delimiter}]' + ("|^$" if len(names) == 1 else "")
     for batch in batches:
-        cells = (_quoted(_cells(column), needs_quotes) for column in batch.columns)
-        yield "\n".join([*joined_texts(*cells, separator=delimiter).to_pylist(), ""])
+        yield csv_text(zip(*map(_cells, batch.columns), strict=True), delimiter)
 
 
-def _quoted(texts: Column, pattern: str) -> Column:
-    chosen = pc.match_substring_regex(texts, pattern)
-    if not chosen.true_count:
-        return texts
-    return pc.if_else(chosen, joined_texts('"', pc.replace_substring(texts, '"', '""'), '"'), texts)
-
-
-def _cells(column: Column) -> Column:
+def _cells(column: Column) -> list[object]:
     """Python would write `True` and `b'CCO'`, where Arrow writes `true` and `CCO`."""
     if column.type in (pa.bool_(), pa.binary(), pa.large_binary()):
         with suppress(pa.ArrowInvalid):
             column = column.cast(pa.large_string())
-    return as_python_writes(column)
+    return list(column.to_pylist())

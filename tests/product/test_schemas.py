@@ -36,7 +36,7 @@ def test_each_commands_json_follows_its_schema_and_each_report_renders(
     *before, last = COMMANDS[name].help.partition("Example:")[2].replace("\\\n", " ").strip().splitlines()
     run_lines(cli, "\n".join(before))
     shown = []
-    monkeypatch.setattr(terminal, "show", shown.append)
+    monkeypatch.setattr(terminal, "show_ending_with", lambda result, _: shown.append(result))
     cli(*shlex.split(last, comments=True)[1:], "--html", "page.html", "--table", "tables.md")
     (result,) = shown
     schema = casmi_spec.json_schema(snake_case(type(result).__name__).replace("_", "-"))

@@ -37,11 +37,12 @@ class Refit:
         if not self.kept.any():
             return mean
         # It factorises these matrices several times faster than numpy inverts them.
-        from scipy.linalg import LinAlgError, cho_factor, cho_solve
+        from scipy.linalg import LinAlgError, cho_factor, cho_solve, cholesky, lapack
 
         used = self._used()
         with one_thread(), suppress(LinAlgError):
-            precision = cho_solve(cho_factor(covariance), np.eye(len(mean)))
+            upper, _ = lapack.dpotri(cholesky(covariance))
+            precision = upper + upper.T - np.diag(upper.diagonal())
             hessian = cho_factor(earlier.curvature * np.outer(used, used) + precision)
             solve = partial(cho_solve, hessian, check_finite=False)
             return self._bfgs(earlier.coefficients, solve, mean, covariance, precision)
