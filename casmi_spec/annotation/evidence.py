@@ -117,9 +117,8 @@ def _strengths(channel: Channel, dataset: Dataset, place: Ints) -> tuple[Array, 
 def _similarity(channel: Channel, dataset: Dataset) -> Floats:
     """For each of the listing's rows. A policy cannot make a library of an engine that declares another role."""
     listing, declared = dataset.listings[channel.name], dataset.channels[channel.name]
-    is_measured = (
-        declared.role or channel.rule.role
-    ) == "library" and declared.score_is_similarity is not False
+    role = declared.role or channel.rule.role
+    is_measured = role == "library" and declared.score_is_similarity is not False
     similarity = listing.score / (channel.rule.scale or 1)
     if is_measured and channel.sign > 0 and similarity.max(initial=0) <= _HIGHEST_SIMILARITY:
         return similarity

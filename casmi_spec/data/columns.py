@@ -71,9 +71,8 @@ def rows_of(values: RowValues, index: Ints | Bools) -> RowValues:
 
 def taken_or_empty(values: Array, index: Ints) -> Array:
     """The values at `index`, with no value ("" or NaN) where it is -1."""
-    found: Array = np.append(values, np.array(["" if values.dtype == object else np.nan], values.dtype))[
-        index
-    ]
+    empty = np.array(["" if values.dtype == object else np.nan], values.dtype)
+    found: Array = np.append(values, empty)[index]
     return found
 
 

@@ -46,9 +46,8 @@ def require_agreeing_precursors(rows: Candidates, tables: Sequence[Molecules]) -
 
 def _lists_analogues(channel: str, rows: Candidates) -> bool:
     """Such a channel may give each hit's own precursor."""
-    return rows.declarations.get(channel, Declaration()).role == "expansion" or channel.lower().startswith(
-        "analog"
-    )
+    role = rows.declarations.get(channel, Declaration()).role
+    return role == "expansion" or channel.lower().startswith("analog")
 
 
 def _are_unrelated(differences: Floats) -> bool:
