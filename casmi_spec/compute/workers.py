@@ -26,7 +26,16 @@ _ENVIRONMENT = {
     # A mapped library index counts as growth, for which loky would restart the worker again and again.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
     # The costliest task makes and frees small objects without end; keeping the blocks at hand saves about 7%.
-    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=20000:glibc.malloc.trim_threshold=268435456:glibc.malloc.mxfast=160",
+    # Once one threshold is set, glibc no longer raises the other, and would ask the system anew for every array.
+    "GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{setting}"
+        for setting in (
+            "tcache_count=20000",
+            "mxfast=160",
+            f"trim_threshold={2**28}",
+            f"mmap_threshold={2**24}",
+        )
+    ),
 }
 
 Chunk = Sequence[str]
