@@ -42,6 +42,8 @@ def against_every_pair(bench, holdout, train):
         with casmi_spec.settings(jobs=1):
             return {leak.smiles for leak in leaks({"smiles": holdout}, {"smiles": train}, THRESHOLD).leaks}
 
+    # Neither side is charged for its imports, or for compiling once after an installation.
+    bench.call(lambda: (near("CCO", "CCN"), leaks({"smiles": ["CCO"]}, {"smiles": ["CCN"]}, THRESHOLD)))
     baseline = bench.call(lambda: {one for one, other in product(holdout, train) if near(one, other)})
     ours = bench.call(pruned)
     assert ours.result == baseline.result

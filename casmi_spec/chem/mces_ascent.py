@@ -17,7 +17,7 @@ import numpy as np
 
 from casmi_spec.chem.bond_graph import MOST_BONDS, BondGraph, Bonds
 from casmi_spec.chem.compiled import compiled
-from casmi_spec.core.arrays import Array, Floats, Ints
+from casmi_spec.core.arrays import Array, Bools, Floats
 
 _SINKHORN_STEPS = 3
 _STEP, _MOMENTUM = 0.5, 0.5
@@ -56,8 +56,9 @@ _LINK = np.dtype(
 
 
 class Ascent:
-    def __init__(self, first: BondGraph, second: BondGraph) -> None:
-        self._ends = _ends(first.element, first.bonds, second.element, second.bonds)
+    def __init__(self, first: BondGraph, second: BondGraph, allowed: Bools) -> None:
+        """`allowed` marks the matches, atoms by atoms."""
+        self._ends = _ends(first.bonds, second.bonds, allowed)
         self._prices = np.zeros(len(first.element)), np.zeros(len(second.element))
 
     def advance(self, temperatures: Floats) -> tuple[Floats, Floats]:
@@ -66,14 +67,14 @@ class Ascent:
 
 
 @compiled
-def _ends(our_element: Ints, ours: Bonds, their_element: Ints, theirs: Bonds) -> tuple[Array, Array, Floats]:
+def _ends(ours: Bonds, theirs: Bonds, allowed: Bools) -> tuple[Array, Array, Floats]:
     """The matches, the links from each end to the opposite end of the same two bonds, and each end's worth."""
-    number = np.empty((len(our_element), len(their_element)), np.intp)
+    number = np.empty(allowed.shape, np.intp)
     matches, n_matches, n_ends = np.empty(number.size, _MATCH), 0, 0
-    for one in range(len(our_element)):
-        for other in range(len(their_element)):
+    for one in range(allowed.shape[0]):
+        for other in range(allowed.shape[1]):
             number[one, other] = -1
-            if our_element[one] == their_element[other]:
+            if allowed[one, other]:
                 number[one, other], match = n_matches, matches[n_matches]
                 match.one, match.other, match.first_end = one, other, n_ends
                 match.n_ours, match.n_theirs = ours.degree[one], theirs.degree[other]

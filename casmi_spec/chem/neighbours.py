@@ -1,14 +1,14 @@
 """Which structures are less than an MCES distance apart, asking the solver as rarely as possible.
 
-A pair meets ever dearer tests until one settles it: counts, assignment, the bracket, the solver. Likely pairs go
-first, in rounds of growing size, and a pair that can no longer change the answer is dropped. The rounds do not
-depend on the workers or the cache, so neither does the answer.
+A pair meets ever dearer tests until one settles it: counts, assignment, a quick and a thorough bracket, the
+solver. Likely pairs go first, in rounds of growing size, and a pair that can no longer change the answer is
+dropped. The rounds do not depend on the workers or the cache, so neither does the answer.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from casmi_spec.core.defaults import SOLVER_SECONDS
 from casmi_spec.core.progress import progress
 from casmi_spec.core.results import Record
 
-_BRACKETS = Task("MCES bounds", "casmi_spec.chem.mces_bracket:bracket_of", 7e-4)
+_BRACKET = "casmi_spec.chem.mces_bracket:bracket_of"
 _PAIRS_IN_A_BLOCK = 2**22
 _FEWEST_QUERIES_IN_A_BLOCK = 128
 _MOST_IN_A_ROUND = 1024
@@ -92,33 +92,39 @@ class NeighbourSearch:
             near = np.flatnonzero(bound < self._threshold)
             return library[near[np.argsort(bound[near], kind="stable")]]
 
+        tests = self._assigned_and_bracketed, partial(self._bracketed, thorough=True), self._solved
         self._reached["counts"] += len(queries) * len(library)
         size = max(_FEWEST_QUERIES_IN_A_BLOCK, _PAIRS_IN_A_BLOCK // max(len(library), 1))
         with progress("MCES neighbours", len(queries)) as advance:
             for start in range(0, len(queries), size):
                 block = queries[start : start + size].tolist()
-                unsettled = defaultdict(list)
-                for batch in _rounds({one: possible(one) for one in block}, matters):
-                    for link in self._bracketed(batch):
-                        if link.at_most < self._threshold:
-                            yield link
-                        else:
-                            unsettled[link.one].append((link.at_most, link.other))
-                hard = {one: np.array([other for _, other in sorted(own)]) for one, own in unsettled.items()}
-                for batch in _rounds(hard, matters):
-                    yield from self._solved(batch)
+                queues = {one: possible(one) for one in block}
+                for test in tests:
+                    unsettled = defaultdict(list)
+                    for batch in _rounds(queues, matters):
+                        for link in test(batch):
+                            if link.at_most >= self._threshold:
+                                unsettled[link.one].append((link.at_most, link.other))
+                            else:
+                                yield link
+                    queues = {
+                        one: np.array([other for _, other in sorted(own)]) for one, own in unsettled.items()
+                    }
                 advance(len(block))
 
-    def _bracketed(self, batch: Queues) -> list[Link]:
-        """The pairs that no lower bound rules out, each with an upper bound."""
+    def _assigned_and_bracketed(self, batch: Queues) -> list[Link]:
         self._reached["assignment"] += sum(map(len, batch.values()))
-        pairs = [
-            (one, other)
+        left = {
+            one: others[self._bounds.by_assignment(one, others) < self._threshold]
             for one, others in batch.items()
-            for other in others[self._bounds.by_assignment(one, others) < self._threshold].tolist()
-        ]
-        self._reached["bracket"] += len(pairs)
-        task = replace(_BRACKETS, arguments=(self._threshold,))
+        }
+        self._reached["bracket"] += sum(map(len, left.values()))
+        return self._bracketed(left, thorough=False)
+
+    def _bracketed(self, batch: Queues, *, thorough: bool) -> list[Link]:
+        """The pairs that no lower bound rules out, each with an upper bound."""
+        pairs = [(one, other) for one, others in batch.items() for other in others.tolist()]
+        task = Task("MCES bounds", _BRACKET, 0.02 if thorough else 5e-4, (self._threshold, thorough))
         texts = [mces.pair_text(self._texts[one], self._texts[other]) for one, other in pairs]
         known = compute(task, texts)
         brackets = (map(float, known[text].split()) for text in texts)

@@ -82,22 +82,35 @@ def test_no_cheap_bound_is_above_the_distance(exact):
         assert (bound == exact).mean() > 0.6
 
 
+def bracket(first, second, threshold, thorough):
+    return tuple(map(float, bracket_of(mces.pair_text(first, second), float(threshold), thorough).split()))
+
+
+@pytest.mark.parametrize("thorough", [False, True])
 @pytest.mark.parametrize("above", [0, 0.5])
-def test_the_bracket_holds_the_distance_even_at_the_threshold(exact, above):
+def test_the_bracket_holds_the_distance_even_at_the_threshold(exact, above, thorough):
     settled = 0
     for one, other in PAIRS:
         threshold = exact[one, other] + above
-        low, high = map(
-            float, bracket_of(mces.pair_text(STRUCTURES[one], STRUCTURES[other]), threshold).split()
-        )
+        low, high = bracket(STRUCTURES[one], STRUCTURES[other], threshold, thorough)
         assert low <= exact[one, other] <= high
         settled += low >= threshold or high < threshold
     assert settled > 0.8 * len(PAIRS)
 
 
+def test_dividing_the_mappings_settles_what_no_single_bound_can():
+    # Every atom of the one has the surroundings of an atom of the other, however far one looks along the bonds.
+    decalin, bicyclopentyl = "C1CCC2CCCCC2C1", "C1CCC(C1)C1CCCC1"
+    distance = round(theirs(decalin, bicyclopentyl, 10), 3)
+    assert bracket(decalin, bicyclopentyl, distance, thorough=False)[0] == 0 < distance
+    assert bracket(decalin, bicyclopentyl, distance, thorough=True) == (distance, distance)
+    assert bracket(decalin, bicyclopentyl, distance + 1, thorough=True)[1] == distance
+
+
 def test_a_bracket_does_not_depend_on_the_pairs_before_it():
-    pairs = [mces.pair_text(*pair) for pair in combinations([*STRUCTURES[-6:], STEROID, ABIETANE], 2)]
-    assert [bracket_of(pair, 10) for pair in pairs] == [bracket_of(pair, 10) for pair in pairs[::-1]][::-1]
+    pairs = list(combinations([*STRUCTURES[-6:], STEROID, ABIETANE], 2))
+    forwards = [bracket(*pair, 10, thorough=True) for pair in pairs]
+    assert forwards == [bracket(*pair, 10, thorough=True) for pair in pairs[::-1]][::-1]
 
 
 @pytest.mark.parametrize("form", ["[2H]C([2H])([2H])C([2H])([2H])CCO", "CCCCO.Cc1ccc(cc1)S(=O)(=O)O"])
