@@ -31,6 +31,4 @@ def run(bench):
         bench.process([sys.executable, "-c", f"import {modules}"], cache, repeat=9)
         for modules in ("pytest", "pytest, casmi_spec.testing.plugin")
     )
-    bench.record(
-        "importing pytest and the plugin", with_plugin, baseline=bare, against="pytest alone"
-    )
+    bench.record("importing pytest and the plugin", with_plugin, baseline=bare, against="pytest alone")
