@@ -24,6 +24,10 @@ class Bench:
     data: Path
     scratch: Path
 
+    def cold(self, run, repeat=3):
+        """The median of `run(cache=...)`, with an empty cache each time."""
+        return _median([run(cache=self.empty_cache()) for _ in range(repeat)])
+
     def empty_cache(self):
         return Path(tempfile.mkdtemp(dir=self.scratch))
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import random
 import sys
+from functools import partial
 
 import casmi_spec
 from benchmarks.harness import Timed
@@ -45,8 +46,8 @@ def _score(bench, name, submission, truth):
     official = bench.baseline("score", submission, truth)
     call, cache = f"casmi_spec.score({str(submission)!r}, {str(truth)!r})", bench.empty_cache()
     runs = {
-        "empty cache": bench.cli("score", submission, "--truth", truth, cache=cache),
-        "empty cache, API": bench.api(call, cache=bench.empty_cache()),
+        "empty cache": bench.cold(partial(bench.cli, "score", submission, "--truth", truth)),
+        "empty cache, API": bench.cold(partial(bench.api, call)),
         "warm": bench.cli("score", submission, "--truth", truth, cache=cache, repeat=7),
         "warm, API": bench.api(call, cache=cache, repeat=7),
         "warm, API, in process": bench.call(

@@ -13,7 +13,7 @@ from casmi_spec.core.progress import progress
 if TYPE_CHECKING:
     from casmi_spec.compute.workers import Workers
 
-TEXTS_AT_ONCE = 2**18
+_TEXTS_AT_ONCE = 2**18
 _SKELETON = Task("skeletons", "casmi_spec.chem.skeleton:skeletons_of", 6e-5, takes_lists=True)
 _OUTLINE = Task("structures", "casmi_spec.chem.describe:outlines_of", 1e-4, takes_lists=True)
 _FLAT = Task("stereo-free SMILES", "casmi_spec.chem.describe:flat_smiles_of", 3e-4)
@@ -50,8 +50,8 @@ def skeleton_bytes(texts: Sequence[str], *, validate: bool) -> bytearray:
     """
     task, skeletons = _OUTLINE if validate else _SKELETON, bytearray()
     with progress(task.label, len(texts)) as advance:
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            some = texts[start : start + TEXTS_AT_ONCE]
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            some = texts[start : start + _TEXTS_AT_ONCE]
             with advance.standing_for(len(some)):
                 known = compute(task, some)
             found = [known[text].partition(" ")[2][:16] if validate else known[text] for text in some]

@@ -11,7 +11,8 @@ from casmi_spec.chem.key import bare_graph
 from casmi_spec.core.arrays import Array, Ints
 
 # Organic atoms with ordinary bonds and charges, in one piece. Nearly all real candidates are written so.
-PLAIN = re.compile(r"(?=.{1,500}\Z)(?:[CNOPSFIcnos0-9()=#/\\%-]++|(?<=C)l|Br|\[(?:C@@?H?|nH|[Nn]\+|O-)\])++")
+_IN_BRACKETS = r"C@@?H?|nH\+?|N(?:@@?)?(?:H[23]?)?\+|[no]\+|[NO]-"
+PLAIN = re.compile(rf"(?=.{{1,500}}\Z)(?:[CNOPSFIcnos0-9()=#/\\%-]++|(?<=C)l|Br|\[(?:{_IN_BRACKETS})\])++")
 _LETTERS = b"CcNnOoFPSslBI"
 _ELEMENT_OF_LETTER = bytes.maketrans(_LETTERS, bytes([6, 6, 7, 7, 8, 8, 9, 15, 16, 16, 17, 35, 53]))
 _OTHER_CHARACTERS = bytes(set(range(256)).difference(_LETTERS))

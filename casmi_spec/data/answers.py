@@ -7,7 +7,6 @@ import numpy as np
 
 from casmi_spec.core.arrays import Array, Bools
 from casmi_spec.data.columns import labels_of
-from casmi_spec.data.identity import hits
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.data.truth import Truth
@@ -25,13 +24,13 @@ class Answers:
     """The roles that the table states for its channels, by which runs under masks are checked."""
 
 
-def answers_of(truth: Truth, pool: Pool, listings: Mapping[str, Listing], masks: Masks | None) -> Answers:
+def answers_of(
+    truth: Truth, hit: Bools, pool: Pool, listings: Mapping[str, Listing], masks: Masks | None
+) -> Answers:
     sample = Sample.of(truth.groups(), class_labels(pool.molecule_columns))
     if masks:
         sample = replace(sample, masked=True).under(masks.class_prior)
-    return Answers(
-        truth, hits(pool, truth), sample, {name: own.role for name, own in listings.items() if own.role}
-    )
+    return Answers(truth, hit, sample, {name: own.role for name, own in listings.items() if own.role})
 
 
 def class_labels(columns: Mapping[str, Array]) -> Array | None:

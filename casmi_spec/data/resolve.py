@@ -14,7 +14,7 @@ from casmi_spec.core.results import Record
 from casmi_spec.data.answers import Answers, answers_of
 from casmi_spec.data.columns import by_candidate, side_by_side
 from casmi_spec.data.declarations import Declaration
-from casmi_spec.data.identity import example_texts, first_spellings, identities, index_in
+from casmi_spec.data.identity import example_texts, first_spellings, hits, identities, index_in, skeletons
 from casmi_spec.data.masks import Masks
 from casmi_spec.data.pool import Listing, Pool
 from casmi_spec.data.priors import Priors, prior_columns
@@ -92,7 +92,8 @@ def resolve(inputs: Inputs, rows: Candidates) -> Resolved:
     n_unread = len(inputs.rows.score) - len(rows.score)
     rows = replace(rows, smiles=_sorted_smiles(rows.smiles))
     molecule = index_in(rows.molecule, inputs.ids)
-    identity = identities(molecule, rows.smiles, rows.key, inputs.profile)
+    skeleton = None if rows.key else skeletons(rows.smiles)
+    identity = identities(molecule, rows.smiles, rows.key, inputs.profile, skeleton)
     keyless = identity < 0
     _warn(rows, keyless, "their structure is unreadable or has no key", rows.smiles)
     if keyless.all():
@@ -126,7 +127,10 @@ def resolve(inputs: Inputs, rows: Candidates) -> Resolved:
             (np.bincount(pool.molecule, minlength=pool.n_molecules) == 0).sum()
         ),
     }
-    answers = answers_of(inputs.truth, pool, listings, inputs.masks) if inputs.truth else None
+    answers = None
+    if inputs.truth:
+        hit = hits(pool, inputs.truth, None if skeleton is None else skeleton[~keyless][speaker])
+        answers = answers_of(inputs.truth, hit, pool, listings, inputs.masks)
     return Resolved(rows, pool, listings, answers, inputs.summary.model_copy(update=counts))
 
 

@@ -69,7 +69,21 @@ def test_structures_that_collide_with_nothing_are_never_keyed_or_rewritten(monke
 
 @given(
     st.lists(
-        st.sampled_from([*"CCCcccNnOoSsPFI()1122=#/", "Cl", "Br", "[nH]", "[N+]", "[O-]", "[C@H]"]),
+        st.sampled_from(
+            [
+                *"CCCcccNnOoSsPFI()1122=#/",
+                "Cl",
+                "Br",
+                "[nH]",
+                "[N+]",
+                "[O-]",
+                "[C@H]",
+                "[NH2+]",
+                "[o+]",
+                "[nH+]",
+                "[N-]",
+            ]
+        ),
         max_size=9,
     )
 )
