@@ -31,7 +31,7 @@ class QuerySpectrum:
     is_stated: bool
 
     def mass_as(self, adduct: str) -> float:
-        return peaks.neutral_mass(self.precursor_mz, parse_adduct(adduct))
+        return parse_adduct(adduct).mass_of(self.precursor_mz)
 
     def adduct_nearest(self, mass: float) -> str:
         return min(self.adducts, key=lambda adduct: abs(self.mass_as(adduct) - mass))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from ms_entropy import clean_spectrum
@@ -12,8 +11,6 @@ from casmi_spec.core.arrays import Array, Floats
 
 Spectrum = Array
 """Rows of m/z and intensity, in order of m/z."""
-
-Mz = TypeVar("Mz", float, Floats)
 
 # What is left of the precursor says nothing about the structure.
 _BELOW_PRECURSOR = 1.6
@@ -79,10 +76,6 @@ def fragmenting_ion(adduct: Adduct) -> Adduct:
     return protonated(adduct.charge)
 
 
-def neutral_mass(precursor_mz: Mz, adduct: Adduct) -> Mz:
-    return (precursor_mz * abs(adduct.charge) - adduct.shift) / adduct.copies
-
-
 def reference_mz(precursor_mz: Floats, adduct: Adduct) -> Floats:
     """The m/z of the fragmenting ion."""
-    return neutral_mass(precursor_mz, adduct) + fragmenting_ion(adduct).shift
+    return adduct.mass_of(precursor_mz) + fragmenting_ion(adduct).shift

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from casmi_spec.baselines.candidate_facts import Scores, best_first
-from casmi_spec.io.arrow import from_numpy, from_texts, take
+from casmi_spec.io.arrow import from_numpy, from_texts, null_where, take
 
 # Each channel's role, and its highest score where it has one.
 _CHANNELS = {
@@ -31,7 +30,7 @@ def candidates_table(scores: dict[str, dict[str, Scores]], adducts: dict[str, di
         for name, _, listed in lists
         for text in best_first(listed)
     ]
-    scale = from_numpy(np.array([_CHANNELS[channel][1] or np.nan for _, channel, _ in lists])[owner])
+    scale = np.array([_CHANNELS[channel][1] or np.nan for _, channel, _ in lists])[owner]
     table = pa.table(
         {
             "molecule_id": take(from_texts([name for name, *_ in lists]), owner),
@@ -40,7 +39,7 @@ def candidates_table(scores: dict[str, dict[str, Scores]], adducts: dict[str, di
             # The last digits of a sum depend on its order, and must not part a tie.
             "score": from_numpy(np.array([float(f"{score:.6g}") for _, score, _ in rows])),
             "role": take(from_texts([_CHANNELS[channel][0] for _, channel, _ in lists]), owner),
-            "score_scale": pc.if_else(pc.is_nan(scale), pa.nulls(len(scale), scale.type), scale),
+            "score_scale": null_where(from_numpy(scale), np.isnan(scale)),
         }
     )
     named = [adduct for *_, adduct in rows]

@@ -54,6 +54,10 @@ class Adduct:
     def mz_of(self, mass: Mass) -> Mass:
         return (self.copies * mass + self.shift) / abs(self.charge)
 
+    def mass_of(self, mz: Mass) -> Mass:
+        """The neutral molecule's."""
+        return (mz * abs(self.charge) - self.shift) / self.copies
+
 
 def parse_adduct(notation: str) -> Adduct:
     """Read notation such as `[M+H]+`, `M+Na`, `[M - H2O + H]+`, `[2M+FA-H]-` or `[M+2H]2+`."""

@@ -139,7 +139,7 @@ def _fits(formula: str, mz: float, adduct: Adduct) -> bool:
 
 
 def _disagree(ions: Sequence[tuple[float, Adduct]]) -> bool:
-    masses = [(mz * abs(adduct.charge) - adduct.shift) / adduct.copies for mz, adduct in ions]
+    masses = [adduct.mass_of(mz) for mz, adduct in ions]
     return len(masses) > 1 and max(masses) - min(masses) > SAME_ION_MZ
 
 

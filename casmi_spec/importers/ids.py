@@ -3,13 +3,14 @@
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
 from casmi_spec.core.arrays import Bools
 from casmi_spec.core.errors import InputError
 from casmi_spec.importers.columns import ID, MARK, QUERY_NAMES
 from casmi_spec.importers.finding import Found
 from casmi_spec.importers.naming import id_in
-from casmi_spec.io.arrow import Coded, joined_texts
+from casmi_spec.io.arrow import Coded, text_scalar
 from casmi_spec.io.table import Table
 
 
@@ -47,7 +48,7 @@ def id_of_file(file: Found) -> str:
 
 def within(scope: Coded, ids: Coded) -> Coded:
     """Scan numbers start again in each spectrum file, so the file's name goes in front of them."""
-    joined = Coded.of(joined_texts(scope.column(), ":", ids.column()))
+    joined = Coded.of(pc.binary_join_element_wise(scope.column(), ids.column(), text_scalar(":")))
     return either(joined, ids, ids.is_empty()).sorted()
 
 

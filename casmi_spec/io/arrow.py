@@ -76,12 +76,6 @@ def null_where(column: Column, absent: Bools) -> Column:
     )
 
 
-def joined_texts(*parts: Column | str) -> Column:
-    """Row by row; null wherever a part is null."""
-    texts = (text_scalar(part) if isinstance(part, str) else part for part in parts)
-    return pc.binary_join_element_wise(*texts, text_scalar(""))
-
-
 def take(column: Column, index: Ints) -> Column:
     return column.take(from_numpy(index))
 
@@ -127,13 +121,6 @@ def as_text(column: Column) -> Column:
             column = column.cast(pa.int64())
     text = column if pa.types.is_string(column.type) else column.cast(pa.large_string())
     return pc.coalesce(text, from_texts([""]).cast(text.type)[0]) if text.null_count else text
-
-
-def as_python_writes(column: Column) -> Column:
-    """Any column as strings, as `str` gives them, with null as the empty string."""
-    if is_text(column.type) or pa.types.is_integer(column.type):
-        return as_text(column).cast(pa.large_string())
-    return from_texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from casmi_spec.core.errors import InputError, examples
 from casmi_spec.io.arrow import (
     Coded,
     Column,
-    as_python_writes,
+    from_texts,
     is_list,
     joined_lists,
     take,
@@ -147,7 +147,8 @@ class Table:
     def numbers_or_text(self, column: str) -> Floats | Coded:
         """A user's own column: numbers if it holds only numbers, and otherwise text."""
         if pa.types.is_nested(self.data[column].type):
-            return Coded.of(as_python_writes(self.data[column]))
+            cells = self.data[column].to_pylist()
+            return Coded.of(from_texts(["" if cell is None else str(cell) for cell in cells]))
         try:
             return self.numbers(column)
         except InputError:
